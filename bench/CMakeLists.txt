@@ -1,0 +1,20 @@
+# Each folder is one benchmark. Its target bench-NAME runs it, and its file `packages` lists its peers.
+set(launch ${PROJECT_SOURCE_DIR}/scripts/launch)
+set(COVEY_BENCHMARK "*" CACHE STRING "Which benchmarks to offer, as a pattern of folder names")
+
+add_library(bench_support STATIC support/race.c)
+target_include_directories(bench_support PUBLIC .)
+target_link_libraries(bench_support PUBLIC covey::covey MPI::MPI_C m)
+covey_warn(bench_support)
+
+function(covey_benchmark name)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE bench_support)
+    covey_warn(${name})
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS ${COVEY_BENCHMARK}/CMakeLists.txt)
+foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()

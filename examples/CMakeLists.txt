@@ -1,0 +1,5 @@
+function(covey_example name)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE covey::covey ${ARGN})
+    covey_warn(${name})
+endfunction()

@@ -1,0 +1,46 @@
+/* Error codes and their messages. */
+#ifndef COVEY_ERROR_H
+#define COVEY_ERROR_H
+
+#include <covey/export.h>
+
+/** What a call returns. Any other non-zero result of a body or a task counts as COVEY_ERR_FAILED. */
+enum {
+    COVEY_OK = 0,
+    COVEY_ERR_ARGUMENT = 100,  /**< an argument, or a value's content, is not valid */
+    COVEY_ERR_MEMORY = 101,    /**< an allocation failed */
+    COVEY_ERR_TYPE = 102,      /**< the items that came are of another type than the output */
+    COVEY_ERR_COUNT = 103,     /**< the number of items does not fit the output */
+    COVEY_ERR_CORRUPT = 104,   /**< encoded bytes or a file are damaged */
+    COVEY_ERR_LIMIT = 105,     /**< something is past a documented limit */
+    COVEY_ERR_MISMATCH = 106,  /**< ranks disagree on a call, or a message or future was left over */
+    COVEY_ERR_TIMEOUT = 107,   /**< a wait outlasted timeout.seconds */
+    COVEY_ERR_CANCELLED = 108, /**< a receive was withdrawn, or a task stopped its loop */
+    COVEY_ERR_DEADLOCK = 109,  /**< every rank waits for another */
+    COVEY_ERR_FAILED = 110,    /**< the program's own failure */
+    COVEY_ERR_REMOTE = 111,    /**< the guard failed on another rank */
+    COVEY_ERR_IO = 112,        /**< a file cannot be read or written */
+    COVEY_ERR_ENGINE = 113     /**< MPI or the threads underneath failed */
+};
+
+/** This thread's last error: the call, the rank, the cause and the trace; "" if there was none. The text is
+ *  the library's, and holds until the thread's next call. */
+COVEY_API const char *covey_error_message(void);
+
+/** The name of a code, such as "COVEY_ERR_TYPE". */
+COVEY_API const char *covey_error_name(int code);
+
+/** Adds a place to the trace of this thread's last error and returns `code`. COVEY_TRY calls it. */
+COVEY_API int covey_error_trace(int code, const char *file, int line);
+
+/** Makes a call, and unless it gives COVEY_OK returns its code, adding this place to the trace. */
+#define COVEY_TRY(...)                                                                                       \
+    do {                                                                                                     \
+        const int covey_try_code = (__VA_ARGS__);                                                            \
+        if (covey_try_code != COVEY_OK) {                                                                    \
+            covey_error_trace(covey_try_code, __FILE__, __LINE__);                                           \
+            return covey_try_code;                                                                           \
+        }                                                                                                    \
+    } while (0)
+
+#endif

@@ -1,0 +1,103 @@
+/* The record of a thread's last error. It needs no allocation, so running out of memory can be reported. */
+#include "base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local cv_error_record last;
+
+cv_error_record *cv_last_error(void) {
+    return &last;
+}
+
+static void append_list(char *text, size_t room, const char *format, va_list arguments) {
+    static const char cut[] = "...";
+    const size_t used = strlen(text);
+    const int wanted = vsnprintf(text + used, room - used, format, arguments);
+    if (wanted < 0)
+        text[used] = '\0';
+    if (wanted < 0 || (size_t)wanted < room - used || room < sizeof cut)
+        return;
+    size_t end = room - sizeof cut;
+    while (end > 0 && ((unsigned char)text[end] & 0xC0) == 0x80)
+        end--;
+    memcpy(text + end, cut, sizeof cut);
+}
+
+void cv_append(char *text, size_t room, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    append_list(text, room, format, arguments);
+    va_end(arguments);
+}
+
+void cv_error_set_list(int code, const char *format, va_list arguments) {
+    char text[CV_ERROR_ROOM];
+    text[0] = '\0';
+    append_list(text, sizeof text, format, arguments);
+    memcpy(last.text, text, strlen(text) + 1);
+    last.code = code;
+    last.names_rank = false;
+    last.serial++;
+}
+
+void cv_error_set(int code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    cv_error_set_list(code, format, arguments);
+    va_end(arguments);
+}
+
+void cv_error_prefix(const char *format, ...) {
+    char text[CV_ERROR_ROOM];
+    text[0] = '\0';
+    va_list arguments;
+    va_start(arguments, format);
+    append_list(text, sizeof text, format, arguments);
+    va_end(arguments);
+    cv_append(text, sizeof text, "%s", last.text);
+    memcpy(last.text, text, strlen(text) + 1);
+}
+
+void cv_error_forget(void) {
+    last.code = COVEY_OK;
+}
+
+static bool is_library_code(int code) {
+    return code >= COVEY_ERR_ARGUMENT && code <= COVEY_ERR_ENGINE;
+}
+
+int cv_error_from_user(int result, const char *who) {
+    if (result == COVEY_OK)
+        return COVEY_OK;
+    if (last.code != result && is_library_code(result))
+        cv_error_set(result, "%s returned %s", who, covey_error_name(result));
+    else if (last.code != result)
+        cv_error_set(result, "%s returned %d", who, result);
+    last.code = is_library_code(result) ? result : COVEY_ERR_FAILED;
+    return last.code;
+}
+
+const char *covey_error_message(void) {
+    return last.text;
+}
+
+const char *covey_error_name(int code) {
+    static const char *const names[] = {"COVEY_ERR_ARGUMENT", "COVEY_ERR_MEMORY",  "COVEY_ERR_TYPE",
+                                        "COVEY_ERR_COUNT",    "COVEY_ERR_CORRUPT", "COVEY_ERR_LIMIT",
+                                        "COVEY_ERR_MISMATCH", "COVEY_ERR_TIMEOUT", "COVEY_ERR_CANCELLED",
+                                        "COVEY_ERR_DEADLOCK", "COVEY_ERR_FAILED",  "COVEY_ERR_REMOTE",
+                                        "COVEY_ERR_IO",       "COVEY_ERR_ENGINE"};
+    if (code == COVEY_OK)
+        return "COVEY_OK";
+    return names[(is_library_code(code) ? code : COVEY_ERR_FAILED) - COVEY_ERR_ARGUMENT];
+}
+
+int covey_error_trace(int code, const char *file, int line) {
+    if (code == COVEY_OK)
+        return code;
+    cv_error_from_user(code, "a call");
+    last.code = code; /* the next COVEY_TRY up the stack sees the user's own code again */
+    cv_append(last.text, sizeof last.text, "\n    at %s:%d", file, line);
+    return code;
+}

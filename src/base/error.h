@@ -1,0 +1,53 @@
+/* This thread's last error. Lower layers state the cause; the public call then says where it happened. */
+#ifndef CV_BASE_ERROR_H
+#define CV_BASE_ERROR_H
+
+#include <covey/error.h>
+#include <stdarg.h>
+
+enum { CV_ERROR_ROOM = 4096 };
+
+typedef struct cv_error_record {
+    int code;
+    bool names_rank;
+    uint64_t serial; /* tells one error from the next; adding to the trace keeps it */
+    char text[CV_ERROR_ROOM];
+} cv_error_record;
+
+cv_error_record *cv_last_error(void);
+
+/* Starts a new error. The arguments may include the text of the last one. */
+void cv_error_set(int code, const char *format, ...) COVEY_PRINTF(2) __attribute__((cold));
+void cv_error_set_list(int code, const char *format, va_list arguments);
+
+/* The same, as an expression whose value is the code. A macro, so that analysers see that it is not OK. */
+#define CV_ERROR(code, ...) (cv_error_set((code), __VA_ARGS__), (code))
+#define CV_OUT_OF_MEMORY(bytes) CV_ERROR(COVEY_ERR_MEMORY, "out of memory for %zu bytes", (size_t)(bytes))
+
+/* Puts text before the last error's. */
+void cv_error_prefix(const char *format, ...) COVEY_PRINTF(1) __attribute__((cold));
+
+/* Ends a public call that has no rank: unless `code` is OK, the message gets "call: " in front. */
+static inline int cv_error_in(const char *call, int code) {
+    if (code != COVEY_OK)
+        cv_error_prefix("%s: ", call);
+    return code;
+}
+
+/* The code that the result of a user's function counts as. Unless the last error has that code, it makes
+ * one that says what `who` returned. Call cv_error_forget before the function, lest an old error pass. */
+int cv_error_from_user(int result, const char *who);
+void cv_error_forget(void);
+
+/* Returns a code that is not OK, without adding the library's own lines to the user's trace. */
+#define CV_TRY(...)                                                                                          \
+    do {                                                                                                     \
+        const int cv_try_code = (__VA_ARGS__);                                                               \
+        if (cv_try_code != COVEY_OK)                                                                         \
+            return cv_try_code;                                                                              \
+    } while (0)
+
+/* Appends to the string in `text`. What does not fit is cut at a whole character and marked with "...". */
+void cv_append(char *text, size_t room, const char *format, ...) COVEY_PRINTF(3);
+
+#endif

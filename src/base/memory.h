@@ -1,0 +1,26 @@
+/* Allocation. Everything here is released with free(). */
+#ifndef CV_BASE_MEMORY_H
+#define CV_BASE_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+/* As malloc, but never NULL for 0 bytes, and a large block asks for huge pages. */
+void *cv_allocate(size_t bytes);
+
+/* Asks for huge pages under a fresh block, if it is large enough to gain. */
+void cv_advise_huge_pages(void *block, size_t bytes);
+
+/* For small records that a protocol cannot do without: retries for about a second before it gives up. */
+void *cv_allocate_patiently(size_t bytes);
+
+static inline size_t cv_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t cv_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+#endif

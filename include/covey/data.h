@@ -1,10 +1,10 @@
-/* covey_data: the input or output of a call. */
+/* covey_data, the input or output of a call, and what one rank can do with it. Nothing here is collective. */
 #ifndef COVEY_DATA_H
 #define COVEY_DATA_H
 
-#include <covey/export.h>
+#include <covey/types.h>
+#include <stdio.h>
 
-typedef struct covey_type covey_type;
 typedef struct covey_arena covey_arena;
 
 enum { COVEY_SHAPE_NONE = 0, COVEY_SHAPE_MANY = 1, COVEY_SHAPE_UP_TO = 2, COVEY_SHAPE_VECTOR = 3 };
@@ -22,5 +22,114 @@ typedef struct covey_data {
     uint32_t flags;
     uint64_t reserved;
 } covey_data;
+
+COVEY_ASSERT_(sizeof(covey_data) == 64, "only 64-bit targets are supported");
+
+/* The functions under the macros, for a type that is known only when the program runs. They check nothing. */
+
+static inline covey_data covey_none(void) {
+    const covey_data data = {COVEY_NULL_, COVEY_NULL_, 0, COVEY_NULL_, COVEY_NULL_, COVEY_NULL_, 0, 0, 0};
+    return data;
+}
+
+static inline covey_data covey_many(const covey_type *type, void *items, size_t count) {
+    covey_data data = covey_none();
+    data.type = type;
+    data.items = items;
+    data.count = count;
+    data.shape = COVEY_SHAPE_MANY;
+    return data;
+}
+
+static inline covey_data covey_one(const covey_type *type, void *item) {
+    return covey_many(type, item, 1);
+}
+
+static inline covey_data covey_up_to(const covey_type *type, void *items, size_t room, size_t *count) {
+    covey_data data = covey_many(type, items, room);
+    data.count_at = count;
+    data.shape = COVEY_SHAPE_UP_TO;
+    return data;
+}
+
+static inline covey_data covey_vector(const covey_type *type, void *pointer_to_items, size_t *count) {
+    covey_data data = covey_up_to(type, pointer_to_items, 0, count);
+    data.shape = COVEY_SHAPE_VECTOR;
+    return data;
+}
+
+static inline covey_data covey_flagged_(covey_data data, uint32_t flags) {
+    data.flags |= flags;
+    return data;
+}
+
+/* Each macro evaluates its arguments once, and checks that the pointer is to T or to void. An output's
+ * earlier pointers are overwritten, not freed. A count may be of any integer type; `* 1` keeps pointers out.
+ */
+
+/** One item at the pointer. */
+#define COVEY_ONE(T, ...) COVEY_MANY(T, (__VA_ARGS__), 1)
+
+/** Exactly `n` items at `p`. */
+#define COVEY_MANY(T, p, n)                                                                                  \
+    covey_flagged_(covey_many(COVEY_TYPE(T), COVEY_ADDRESS_(p), COVEY_CAST_(size_t, (n)*1)),                 \
+                   COVEY_ITEMS_CONST_(T, p))
+
+/** `*n` items at `p`. As an output: at most `room` items, and `*n` is set. */
+#define COVEY_UP_TO(T, p, room, n)                                                                           \
+    covey_flagged_(covey_up_to(COVEY_TYPE(T), COVEY_ADDRESS_(p), COVEY_CAST_(size_t, (room)*1),              \
+                               COVEY_CAST_(size_t *, COVEY_ADDRESS_(n))),                                    \
+                   COVEY_ITEMS_CONST_(T, p) | COVEY_COUNT_CONST_(n))
+
+/** `*n` items at `*p`. As an output: both are set, and the caller frees the items with covey_free. */
+#define COVEY_VECTOR(T, p, n)                                                                                \
+    covey_flagged_(covey_vector(COVEY_TYPE(T), COVEY_ADDRESS_(p), COVEY_CAST_(size_t *, COVEY_ADDRESS_(n))), \
+                   COVEY_VECTOR_CONST_(T, p) | COVEY_COUNT_CONST_(n))
+
+/** No items, of any type. As an output it discards whatever comes. */
+#define COVEY_NONE (covey_none())
+
+/** Adds the number of items per rank, which is read for an input and filled for an output. */
+static inline covey_data covey_counts(covey_data data, size_t *counts) {
+    data.counts = counts;
+    return data;
+}
+
+/** What this output allocates comes from the arena, and goes with it. A NULL arena means malloc. */
+static inline covey_data covey_in_arena(covey_data data, covey_arena *arena) {
+    data.arena = arena;
+    return data;
+}
+
+/** Lets a non-blocking call use the memory directly, until its wait. */
+static inline covey_data covey_borrow(covey_data data) {
+    return covey_flagged_(data, COVEY_DATA_BORROWED);
+}
+
+/** Frees what the items own, and a vector itself; their pointers become NULL and their counts 0. It accepts
+ *  NULL, and skips data in an arena. After an error, such as a cycle of owners, nothing has been freed. */
+COVEY_API int covey_free(covey_data data);
+
+/** Makes `to` a deep copy of `from`, which the caller frees with covey_free. After an error `to` is empty. */
+COVEY_API int covey_copy(covey_data from, covey_data to);
+
+/** Whether both have matching types, the same bits in every field, and the same sharing. So NaN equals itself
+ *  and 0.0 differs from -0.0. False too if either cannot be encoded; covey_error_message then says why. */
+COVEY_API bool covey_equal(covey_data a, covey_data b);
+
+/** Encodes the items into one block, which the caller releases with free(). After an error it is NULL. */
+COVEY_API int covey_encode(covey_data data, void **bytes, size_t *size);
+
+/** Decodes what covey_encode made; the output does not point into `bytes`. After an error it is empty. */
+COVEY_API int covey_decode(const void *bytes, size_t size, covey_data data);
+
+/** Makes an empty arena, which the caller frees. One thread at a time may use it. */
+COVEY_API int covey_arena_create(covey_arena **arena);
+
+/** Ends the life of every value in the arena, and keeps its memory for the next ones. Accepts NULL. */
+COVEY_API void covey_arena_reset(covey_arena *arena);
+
+/** Frees the arena with every value in it. Accepts NULL. */
+COVEY_API void covey_arena_free(covey_arena *arena);
 
 #endif

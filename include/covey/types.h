@@ -1,0 +1,244 @@
+/* Descriptions of C types. A description is static data and may sit in a header; the library compiles it when
+ * it is first used, on any thread. docs/values.md has examples. */
+#ifndef COVEY_TYPES_H
+#define COVEY_TYPES_H
+
+#include <covey/checks.h>
+
+typedef struct covey_type covey_type;
+
+/** Gives the bytes that stand for an opaque member, in a malloc block that the library frees. */
+typedef int covey_opaque_encode(const void *member, void **bytes, size_t *size);
+/** Builds a zeroed member from such bytes, which are unaligned, may be damaged, and last only for the call.
+ *  After an error the member must hold nothing. */
+typedef int covey_opaque_decode(const void *bytes, size_t size, void *member);
+/** Frees what a member holds. It may get a copy of the member, and never gets one that is all zero. */
+typedef void covey_opaque_free(void *member);
+
+/* ---- What the macros below write. Programs need not name any of it. ---- */
+
+enum { COVEY_DESCRIPTION_VERSION = 1 };
+enum { COVEY_KIND_NUMBER = 1, COVEY_KIND_STRING = 2, COVEY_KIND_OPAQUE = 3, COVEY_KIND_STRUCT = 4 };
+enum {
+    COVEY_ENTRY_FIELD = 1,
+    COVEY_ENTRY_FIXED = 2,
+    COVEY_ENTRY_ARRAY = 3, /* its counts are the entries just before it */
+    COVEY_ENTRY_POINTER = 4,
+    COVEY_ENTRY_SHARED = 5,
+    COVEY_ENTRY_ENUM = 6,
+    COVEY_ENTRY_OPAQUE = 7,
+    COVEY_ENTRY_COUNT = 8,
+    COVEY_ENTRY_UNION = 9, /* names the tag; cases follow, and then an end */
+    COVEY_ENTRY_CASE = 10,
+    COVEY_ENTRY_END = 11
+};
+
+typedef struct covey_entry {
+    uint32_t kind;
+    uint32_t number; /* COVEY_NUMBER_*, for an enum, a count and a tag */
+    const char *name;
+    size_t offset, size;
+    const covey_type *(*type)(void); /* a function, since C++ cannot declare static data ahead */
+    int64_t value;                   /* of a case */
+    covey_opaque_encode *encode;
+    covey_opaque_decode *decode;
+    covey_opaque_free *release;
+    uint64_t reserved;
+} covey_entry;
+
+struct covey_type {
+    uint32_t version;
+    uint16_t kind, number;
+    const char *name;
+    size_t size, alignment;
+    const covey_entry *entries;
+    size_t entry_count;
+    const void *compiled; /* the library writes this, once */
+    uint64_t reserved;
+};
+
+COVEY_ASSERT_(sizeof(covey_entry) == 80 && sizeof(covey_type) == 64, "only 64-bit targets are supported");
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and member names */
+#define COVEY_JOIN_(a, b) a##b
+#define COVEY_DESCRIBER_(T) COVEY_JOIN_(covey_type_of_, T)
+
+#define COVEY_RETURN_TYPE_(name, T, kind, number, entries, entry_count)                                      \
+    static covey_type covey_description = {COVEY_DESCRIPTION_VERSION,                                        \
+                                           kind,                                                             \
+                                           number,                                                           \
+                                           name,                                                             \
+                                           sizeof(T),                                                        \
+                                           __alignof__(T),                                                   \
+                                           entries,                                                          \
+                                           entry_count,                                                      \
+                                           COVEY_NULL_,                                                      \
+                                           0};                                                               \
+    return &covey_description
+#define COVEY_SIMPLE_TYPE_(name, T, kind, number)                                                            \
+    COVEY_DECLARE(T) {                                                                                       \
+        COVEY_RETURN_TYPE_(name, T, kind, number, COVEY_NULL_, 0);                                           \
+    }
+#define COVEY_LISTED_TYPE_(name, T, kind, ...)                                                               \
+    COVEY_DECLARE(T) {                                                                                       \
+        typedef T covey_described;                                                                           \
+        static const covey_entry covey_entries[] = {__VA_ARGS__};                                            \
+        COVEY_RETURN_TYPE_(name, covey_described, kind, COVEY_NUMBER_NONE, covey_entries,                    \
+                           sizeof covey_entries / sizeof covey_entries[0]);                                  \
+    }                                                                                                        \
+    COVEY_ASSERT_(sizeof(T) > 0, "the type is empty")
+
+/* `check` is 0 if it compiles. */
+#define COVEY_ENTRY_(kind, number, m, type, check)                                                           \
+    {                                                                                                        \
+        kind, number, #m, offsetof(covey_described, m) + check, sizeof(__typeof__(COVEY_MEMBER_(m))), type,  \
+            0, COVEY_NULL_, COVEY_NULL_, COVEY_NULL_, 0                                                      \
+    }
+#define COVEY_MARK_(kind, value)                                                                             \
+    { kind, 0, "", 0, 0, COVEY_NULL_, COVEY_CAST_(int64_t, value), COVEY_NULL_, COVEY_NULL_, COVEY_NULL_, 0 }
+#define COVEY_INTEGER_(kind, m)                                                                              \
+    COVEY_ENTRY_(kind, COVEY_MEMBER_SORT_(m), m, COVEY_NULL_,                                                \
+                 COVEY_REQUIRE_(COVEY_MEMBER_SORT_(m) != 0, #m " is not an integer or an enum"))
+#define COVEY_POINTING_(kind, T, m)                                                                          \
+    COVEY_ENTRY_(kind, 0, m, COVEY_DESCRIBER_(T),                                                            \
+                 COVEY_REQUIRE_(COVEY_POINTS_TO_(T, m), #m " is not a pointer to " #T))
+
+#define COVEY_COUNTS_1_(n) COVEY_INTEGER_(COVEY_ENTRY_COUNT, n)
+#define COVEY_COUNTS_2_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_1_(__VA_ARGS__)
+#define COVEY_COUNTS_3_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_2_(__VA_ARGS__)
+#define COVEY_COUNTS_4_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_3_(__VA_ARGS__)
+#define COVEY_COUNTS_5_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_4_(__VA_ARGS__)
+#define COVEY_COUNTS_6_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_5_(__VA_ARGS__)
+#define COVEY_COUNTS_7_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_6_(__VA_ARGS__)
+#define COVEY_COUNTS_8_(n, ...) COVEY_COUNTS_1_(n), COVEY_COUNTS_7_(__VA_ARGS__)
+#define COVEY_COUNTS_FOR_(a, b, c, d, e, f, g, h, how_many, ...) COVEY_COUNTS_##how_many##_
+
+/* ---- Types. Each stands at file scope, with a semicolon after it; T is a one-word name. ---- */
+
+/** The description of a built-in or described type, as a `const covey_type *`. */
+#define COVEY_TYPE(T) (COVEY_DESCRIBER_(T)())
+
+/** Lets fields name T before its description, for types that refer to each other. */
+#define COVEY_DECLARE(T) __attribute__((unused)) static inline const covey_type *COVEY_DESCRIBER_(T)(void)
+
+/** Describes the struct T by its fields. Members that are left out do not travel. */
+#define COVEY_STRUCT(T, ...) COVEY_LISTED_TYPE_(#T, T, COVEY_KIND_STRUCT, __VA_ARGS__)
+
+/** Describes T as another name for `Base`, as after `typedef double real;`. */
+#define COVEY_TYPEDEF(T, Base)                                                                               \
+    COVEY_DECLARE(T) {                                                                                       \
+        return COVEY_TYPE(Base);                                                                             \
+    }                                                                                                        \
+    COVEY_ASSERT_(COVEY_MATCHES_(Base, T), #T " is not " #Base)
+
+/** Describes the enum T, which travels as the integer that holds it. */
+#define COVEY_ENUM_TYPE(T)                                                                                   \
+    COVEY_SIMPLE_TYPE_(#T, T, COVEY_KIND_NUMBER, COVEY_INTEGER_SORT_(T))                                     \
+    COVEY_ASSERT_(COVEY_INTEGER_SORT_(T) != 0, #T " is not an enum")
+
+/** Describes T by the program's own functions; `release` may be NULL. Two such types match by name. */
+#define COVEY_OPAQUE_TYPE(T, encode, decode, release)                                                        \
+    COVEY_LISTED_TYPE_(                                                                                      \
+        #T, T, COVEY_KIND_OPAQUE,                                                                            \
+        {COVEY_ENTRY_OPAQUE, 0, "", 0, sizeof(T), COVEY_NULL_, 0, encode, decode, release, 0})
+
+/* ---- Fields. A member may lie deeper in the struct, as `as.circle.radius` and `extent[0]` do. ---- */
+
+/** `T m;` */
+#define COVEY_FIELD(T, m)                                                                                    \
+    COVEY_ENTRY_(COVEY_ENTRY_FIELD, 0, m, COVEY_DESCRIBER_(T),                                               \
+                 COVEY_REQUIRE_(COVEY_IS_(T, m), #m " is not of type " #T))
+
+/** `T m[N];`, of any number of dimensions. */
+#define COVEY_FIXED(T, m)                                                                                    \
+    COVEY_ENTRY_(COVEY_ENTRY_FIXED, 0, m, COVEY_DESCRIBER_(T),                                               \
+                 COVEY_REQUIRE_(COVEY_IS_FIXED_(T, m), #m " is not a fixed array of " #T))
+
+/** `char *m;`: NULL, or a string that the member owns. */
+#define COVEY_STRING(m) COVEY_FIELD(covey_string, m)
+
+/** `T *m;`, which owns as many items as the integer member `n` says. `n` travels with it. */
+#define COVEY_ARRAY(T, m, n) COVEY_COUNTS_1_(n), COVEY_POINTING_(COVEY_ENTRY_ARRAY, T, m)
+
+/** `T *m;`, which owns as many items as the product of two to eight integer members. They travel with it. */
+#define COVEY_MATRIX(T, m, ...)                                                                              \
+    COVEY_COUNTS_FOR_(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0)                                                \
+    (__VA_ARGS__), COVEY_POINTING_(COVEY_ENTRY_ARRAY, T, m)
+
+/** `T *m;`: NULL, or one T that the member owns. */
+#define COVEY_POINTER(T, m) COVEY_POINTING_(COVEY_ENTRY_POINTER, T, m)
+
+/** `T *m;`: NULL, or a T that others may point to or own. Sharing and cycles are kept. */
+#define COVEY_SHARED(T, m) COVEY_POINTING_(COVEY_ENTRY_SHARED, T, m)
+
+/** A member of any enum type, named or not. */
+#define COVEY_ENUM(m) COVEY_INTEGER_(COVEY_ENTRY_ENUM, m)
+
+/** The integer or enum member `tag`, and the fields of the COVEY_CASE that it selects, if there is one. */
+#define COVEY_UNION(tag, ...)                                                                                \
+    COVEY_INTEGER_(COVEY_ENTRY_UNION, tag), __VA_ARGS__, COVEY_MARK_(COVEY_ENTRY_END, 0)
+
+/** Within COVEY_UNION: the fields that are in use while the tag has this value. */
+#define COVEY_CASE(value, ...) COVEY_MARK_(COVEY_ENTRY_CASE, value), __VA_ARGS__
+
+/** A member of any type, with the program's own functions; `release` may be NULL. */
+#define COVEY_OPAQUE(m, encode, decode, release)                                                             \
+    {                                                                                                        \
+        COVEY_ENTRY_OPAQUE, 0, #m, offsetof(covey_described, m), sizeof(__typeof__(COVEY_MEMBER_(m))),       \
+            COVEY_NULL_, 0, encode, decode, release, 0                                                       \
+    }
+
+/* ---- The built-in types ---- */
+
+typedef char *covey_string;
+typedef signed char covey_signed_char;
+typedef unsigned char covey_unsigned_char;
+typedef unsigned short covey_unsigned_short;
+typedef unsigned long covey_unsigned_long;
+typedef long long covey_long_long;
+typedef unsigned long long covey_unsigned_long_long;
+typedef long double covey_long_double;
+#ifdef __cplusplus
+typedef std::complex<float> covey_float_complex;
+typedef std::complex<double> covey_double_complex;
+typedef std::complex<long double> covey_long_double_complex;
+#else
+typedef float _Complex covey_float_complex;
+typedef double _Complex covey_double_complex;
+typedef long double _Complex covey_long_double_complex;
+#endif
+
+#define COVEY_BUILT_IN_(T, sort) COVEY_SIMPLE_TYPE_(#T, T, COVEY_KIND_NUMBER, COVEY_NUMBER_##sort)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+COVEY_BUILT_IN_(bool, BOOL)
+COVEY_BUILT_IN_(char, CHAR)
+COVEY_BUILT_IN_(short, SIGNED)
+COVEY_BUILT_IN_(int, SIGNED)
+COVEY_BUILT_IN_(long, SIGNED)
+COVEY_BUILT_IN_(unsigned, UNSIGNED)
+COVEY_BUILT_IN_(float, REAL)
+COVEY_BUILT_IN_(double, REAL)
+COVEY_BUILT_IN_(size_t, UNSIGNED)
+COVEY_BUILT_IN_(ptrdiff_t, SIGNED)
+COVEY_BUILT_IN_(int8_t, SIGNED)
+COVEY_BUILT_IN_(int16_t, SIGNED)
+COVEY_BUILT_IN_(int32_t, SIGNED)
+COVEY_BUILT_IN_(int64_t, SIGNED)
+COVEY_BUILT_IN_(uint8_t, UNSIGNED)
+COVEY_BUILT_IN_(uint16_t, UNSIGNED)
+COVEY_BUILT_IN_(uint32_t, UNSIGNED)
+COVEY_BUILT_IN_(uint64_t, UNSIGNED)
+COVEY_BUILT_IN_(covey_signed_char, SIGNED)
+COVEY_BUILT_IN_(covey_unsigned_char, UNSIGNED)
+COVEY_BUILT_IN_(covey_unsigned_short, UNSIGNED)
+COVEY_BUILT_IN_(covey_unsigned_long, UNSIGNED)
+COVEY_BUILT_IN_(covey_long_long, SIGNED)
+COVEY_BUILT_IN_(covey_unsigned_long_long, UNSIGNED)
+COVEY_BUILT_IN_(covey_long_double, REAL)
+COVEY_BUILT_IN_(covey_float_complex, COMPLEX)
+COVEY_BUILT_IN_(covey_double_complex, COMPLEX)
+COVEY_BUILT_IN_(covey_long_double_complex, COMPLEX)
+COVEY_SIMPLE_TYPE_("covey_string", covey_string, COVEY_KIND_STRING, COVEY_NUMBER_NONE)
+
+#endif

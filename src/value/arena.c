@@ -1,0 +1,67 @@
+/* Arenas. */
+#include "value/arena.h"
+
+enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 8 << 20 };
+
+typedef struct cv_chunk {
+    struct cv_chunk *next;
+    size_t room;
+    char bytes[];
+} cv_chunk;
+
+int cv_arena_create(covey_arena **arena) {
+    *arena = calloc(1, sizeof **arena);
+    return *arena ? COVEY_OK : CV_OUT_OF_MEMORY(sizeof **arena);
+}
+
+int covey_arena_create(covey_arena **arena) {
+    if (!arena)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "covey_arena_create: `arena` is NULL");
+    return cv_error_in("covey_arena_create", cv_arena_create(arena));
+}
+
+void *cv_arena_take_from_next_chunk(covey_arena *arena, size_t bytes, size_t alignment) {
+    const size_t needed = bytes + alignment;
+    cv_chunk **place = arena->current ? &arena->current->next : &arena->first;
+    /* Spare chunks that are too small go, so that an arena never holds much more than it once needed. */
+    while (*place && (*place)->room < needed) {
+        cv_chunk *small = *place;
+        *place = small->next;
+        free(small);
+    }
+    if (!*place) {
+        const size_t usual = arena->current ? cv_min(2 * arena->current->room, LARGEST_CHUNK) : FIRST_CHUNK;
+        const size_t room = cv_max(needed, usual);
+        *place = needed < PTRDIFF_MAX - sizeof(cv_chunk) ? cv_allocate(sizeof(cv_chunk) + room) : NULL;
+        if (!*place) {
+            (void)CV_OUT_OF_MEMORY(room);
+            return NULL;
+        }
+        **place = (cv_chunk){NULL, room};
+    }
+    arena->current = *place;
+    arena->at = arena->current->bytes;
+    arena->left = arena->current->room;
+    return cv_arena_take(arena, bytes, alignment);
+}
+
+void covey_arena_reset(covey_arena *arena) {
+    if (!arena)
+        return;
+    cv_holdings_free_since(&arena->adopted, (cv_holdings_mark){0, 0});
+    arena->current = NULL;
+    arena->at = NULL;
+    arena->left = 0;
+}
+
+void covey_arena_free(covey_arena *arena) {
+    if (!arena)
+        return;
+    cv_holdings_free(&arena->adopted);
+    while (arena->first) {
+        cv_chunk *chunk = arena->first;
+        arena->first = chunk->next;
+        free(chunk);
+    }
+    free(arena);
+}

@@ -1,0 +1,14 @@
+/* Runs a type's program over items, and writes their encoding. */
+#ifndef CV_VALUE_ENCODER_H
+#define CV_VALUE_ENCODER_H
+
+#include "value/stack.h"
+
+/* Appends the items to `body`. Large strings and dense arrays are listed in `blocks` instead, as spans of the
+ * items' own memory, unless that is NULL. */
+int cv_encode_items(const cv_roots *roots, cv_buffer *body, cv_buffer *blocks);
+
+/* Calls the user's function for one opaque item. The caller frees the bytes, unless there is an error. */
+int cv_encode_opaque(const cv_node *node, const char *item, cv_span *encoded);
+
+#endif

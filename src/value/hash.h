@@ -1,0 +1,11 @@
+/* xxHash, compiled into each file that uses it. */
+#ifndef CV_VALUE_HASH_H
+#define CV_VALUE_HASH_H
+
+#ifndef __clang_analyzer__ /* which would report on xxHash's own code */
+#define XXH_INLINE_ALL
+#endif
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+#endif

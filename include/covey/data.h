@@ -8,7 +8,7 @@
 typedef struct covey_arena covey_arena;
 
 enum { COVEY_SHAPE_NONE = 0, COVEY_SHAPE_MANY = 1, COVEY_SHAPE_UP_TO = 2, COVEY_SHAPE_VECTOR = 3 };
-enum { COVEY_DATA_CONST = 1, COVEY_DATA_BORROWED = 2 };
+enum { COVEY_DATA_CONST = 1, COVEY_DATA_BORROWED = 2, COVEY_DATA_SINGLE = 4 };
 
 /** Items of one type, and where they are. Make one with the macros below; all zero is COVEY_NONE. */
 typedef struct covey_data {
@@ -41,8 +41,13 @@ static inline covey_data covey_many(const covey_type *type, void *items, size_t 
     return data;
 }
 
+static inline covey_data covey_flagged_(covey_data data, uint32_t flags) {
+    data.flags |= flags;
+    return data;
+}
+
 static inline covey_data covey_one(const covey_type *type, void *item) {
-    return covey_many(type, item, 1);
+    return covey_flagged_(covey_many(type, item, 1), COVEY_DATA_SINGLE);
 }
 
 static inline covey_data covey_up_to(const covey_type *type, void *items, size_t room, size_t *count) {
@@ -58,17 +63,14 @@ static inline covey_data covey_vector(const covey_type *type, void *pointer_to_i
     return data;
 }
 
-static inline covey_data covey_flagged_(covey_data data, uint32_t flags) {
-    data.flags |= flags;
-    return data;
-}
-
 /* Each macro evaluates its arguments once, and checks that the pointer is to T or to void. An output's
  * earlier pointers are overwritten, not freed. A count may be of any integer type; `* 1` keeps pointers out.
  */
 
 /** One item at the pointer. */
-#define COVEY_ONE(T, ...) COVEY_MANY(T, (__VA_ARGS__), 1)
+#define COVEY_ONE(T, ...)                                                                                    \
+    covey_flagged_(covey_one(COVEY_TYPE(T), COVEY_ADDRESS_((__VA_ARGS__))),                                  \
+                   COVEY_ITEMS_CONST_(T, (__VA_ARGS__)))
 
 /** Exactly `n` items at `p`. */
 #define COVEY_MANY(T, p, n)                                                                                  \
@@ -122,6 +124,18 @@ COVEY_API int covey_encode(covey_data data, void **bytes, size_t *size);
 
 /** Decodes what covey_encode made; the output does not point into `bytes`. After an error it is empty. */
 COVEY_API int covey_decode(const void *bytes, size_t size, covey_data data);
+
+/** Writes the items and their type to a file. It replaces the file in one step: a reader, or a crash, finds
+ * the old one or the new one whole. After an error the old one is still there. */
+COVEY_API int covey_save(const char *path, covey_data data);
+
+/** Reads a file of covey_save, which the caller then frees with covey_free. After an error the output is
+ * empty. */
+COVEY_API int covey_load(const char *path, covey_data data);
+
+/** Writes JSON and a newline, and flushes: an item for COVEY_ONE, and otherwise an array of them. A value
+ * that cannot be encoded prints nothing. */
+COVEY_API int covey_print(FILE *stream, covey_data data);
 
 /** Makes an empty arena, which the caller frees. One thread at a time may use it. */
 COVEY_API int covey_arena_create(covey_arena **arena);

@@ -11,7 +11,10 @@ typedef struct cv_chunk {
 
 int cv_arena_create(covey_arena **arena) {
     *arena = calloc(1, sizeof **arena);
-    return *arena ? COVEY_OK : CV_OUT_OF_MEMORY(sizeof **arena);
+    if (!*arena)
+        return CV_OUT_OF_MEMORY(sizeof **arena);
+    (*arena)->allowance = PTRDIFF_MAX;
+    return COVEY_OK;
 }
 
 int covey_arena_create(covey_arena **arena) {
@@ -27,17 +30,22 @@ void *cv_arena_take_from_next_chunk(covey_arena *arena, size_t bytes, size_t ali
     while (*place && (*place)->room < needed) {
         cv_chunk *small = *place;
         *place = small->next;
+        arena->allowance += small->room;
         free(small);
     }
     if (!*place) {
         const size_t usual = arena->current ? cv_min(2 * arena->current->room, LARGEST_CHUNK) : FIRST_CHUNK;
         const size_t room = cv_max(needed, usual);
-        *place = needed < PTRDIFF_MAX - sizeof(cv_chunk) ? cv_allocate(sizeof(cv_chunk) + room) : NULL;
+        if (room > arena->allowance)
+            arena->refused = true;
+        else
+            *place = cv_allocate(sizeof(cv_chunk) + room);
         if (!*place) {
             (void)CV_OUT_OF_MEMORY(room);
             return NULL;
         }
         **place = (cv_chunk){NULL, room};
+        arena->allowance -= room;
     }
     arena->current = *place;
     arena->at = arena->current->bytes;

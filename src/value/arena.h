@@ -11,6 +11,8 @@ struct covey_arena {
     size_t left;
     struct cv_chunk *first, *current; /* the chunks after the current one are spare */
     cv_holdings adopted;
+    size_t allowance; /* bytes of chunks that it may yet allocate */
+    bool refused;     /* it has been asked for more */
 };
 
 int cv_arena_create(covey_arena **arena);

@@ -127,7 +127,13 @@ static int put_schema(cv_buffer *out, const cv_schema *schema, bool with_names) 
 }
 
 int cv_description_write(const cv_layout *layout, cv_buffer *out) {
-    return layout->fingerprint == CV_ANY_TYPE ? COVEY_OK : put_schema(out, cv_schema_of(layout), true);
+    const size_t before = out->used;
+    if (layout->fingerprint != CV_ANY_TYPE)
+        CV_TRY(put_schema(out, cv_schema_of(layout), true));
+    if (out->used - before > CV_LONGEST_DESCRIPTION)
+        return CV_ERROR(COVEY_ERR_LIMIT, "the description of %s takes more than %d bytes", layout->name,
+                        CV_LONGEST_DESCRIPTION);
+    return COVEY_OK;
 }
 
 uint64_t cv_built_in_fingerprint(cv_kind kind) {

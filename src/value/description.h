@@ -4,6 +4,8 @@
 
 #include "value/schema.h"
 
+enum { CV_LONGEST_DESCRIPTION = 1 << 20 };
+
 /* Appends a type's description to the buffer. That of COVEY_NONE is empty. */
 int cv_description_write(const cv_layout *layout, cv_buffer *out);
 

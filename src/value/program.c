@@ -120,6 +120,17 @@ static void add_number(writer *out, cv_node *node) {
     out->written = node->least = facts->parts * facts->part_bytes;
 }
 
+static cv_kind uniform_kind(const cv_node *node) {
+    if (cv_is_number(node->kind))
+        return node->kind;
+    if (!node->dense)
+        return CV_NO_KIND;
+    for (size_t m = 1; m < node->member_count; m++)
+        if (node->members[m].node->uniform != node->members[0].node->uniform)
+            return CV_NO_KIND;
+    return node->members[0].node->uniform;
+}
+
 size_t cv_program_room(const cv_node *node) {
     size_t room = 2;
     for (size_t m = 0; m < node->member_count; m++)
@@ -143,4 +154,5 @@ void cv_write_program(cv_node *node, cv_op *ops) {
     node->program = ops;
     node->dense = out.count == 1 && ops->copy_size == node->size;
     node->has_gaps = out.has_gaps || out.written != node->size;
+    node->uniform = uniform_kind(node);
 }

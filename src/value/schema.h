@@ -77,11 +77,12 @@ struct cv_node {
     size_t number; /* in its description, where nodes that match are one */
 
     const cv_op *program;
-    size_t least;   /* the fewest bytes that an item encodes to */
-    bool plain;     /* every item encodes to just `least` bytes, by copies alone */
-    bool dense;     /* and those are the item's own */
-    bool has_gaps;  /* decoding leaves some of its bytes unwritten */
-    bool is_target; /* shared pointers may point at such items */
+    size_t least;    /* the fewest bytes that an item encodes to */
+    bool plain;      /* every item encodes to just `least` bytes, by copies alone */
+    bool dense;      /* and those are the item's own */
+    bool has_gaps;   /* decoding leaves some of its bytes unwritten */
+    bool is_target;  /* shared pointers may point at such items */
+    cv_kind uniform; /* if its items are just numbers of one kind, back to back */
 };
 
 typedef struct cv_schema {

@@ -87,11 +87,9 @@ static int meet_owned_item(survey *it, cv_stack *stack) {
 
 static int meet_member(survey *it, cv_stack *stack) {
     const cv_member *member = cv_top(stack)->member;
-    const char *item = cv_top(stack)->item;
-    char *first =
-        cv_is_inline(member) ? (char *)item + member->offset : cv_load_pointer(item + member->offset);
-    size_t count = member->repeat;
-    if (!first || (member->role == CV_ARRAY && (!cv_array_length(member, item, &count) || count == 0)))
+    char *first;
+    size_t count;
+    if (!cv_member_items(member, cv_top(stack)->item, &first, &count) || count == 0)
         return COVEY_OK;
     if (member->role == CV_SHARED)
         return meet_pointer(it, member->node, first);

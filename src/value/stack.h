@@ -14,7 +14,7 @@ typedef struct cv_frame {
     const cv_member *member; /* the one that the walk is in; NULL before the first */
     union {
         const cv_op *op; /* where a program goes on */
-        char *twin;      /* the same item of a second value */
+        char *twin;      /* the same run of a second value */
     };
 } cv_frame;
 
@@ -101,6 +101,15 @@ int cv_refuse_array(const cv_stack *stack) __attribute__((cold));
 static inline bool cv_array_items(const cv_member *array, const char *item, char **first, size_t *length) {
     *first = cv_load_pointer(item + array->offset);
     return cv_array_length(array, item, length) && (*first || *length == 0);
+}
+
+/* The items that any member holds or points to, which may be none; false as above. */
+static inline bool cv_member_items(const cv_member *member, const char *item, char **first, size_t *count) {
+    if (member->role == CV_ARRAY)
+        return cv_array_items(member, item, first, count);
+    *first = cv_is_inline(member) ? (char *)item + member->offset : cv_load_pointer(item + member->offset);
+    *count = *first ? member->repeat : 0;
+    return true;
 }
 
 /* ---- A walk by members, for the callers that need their names and kinds ---- */

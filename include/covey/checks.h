@@ -92,7 +92,8 @@ extern "C++" {
 
 namespace covey_checks_ {
 
-template <bool condition> struct require {
+/* The line makes each mistake an error of its own. */
+template <bool condition, int line> struct require {
     static_assert(condition, "covey: the member or pointer has the wrong type for this macro");
     static constexpr unsigned zero = 0;
 };
@@ -136,14 +137,16 @@ template <class T, class P> constexpr bool fits() {
                : is<std::nullptr_t, P>() || is<decltype(NULL), P>();
 }
 
-template <class T, class P> constexpr unsigned items_const() {
-    return require<fits<T, P>()>::zero + std::is_const<target<P>>::value;
+template <class T, class P> constexpr bool fits_vector() {
+    return fits<void, P>() || points_to<T, target<P>>() || points_to<void, target<P>>();
 }
 
-template <class T, class P> constexpr unsigned vector_const() {
-    return require < fits<void, P>() || points_to<T, target<P>>() ||
-           points_to<void, target<P>>() >
-               ::zero + (std::is_const<target<P>>::value || std::is_const<target<target<P>>>::value);
+template <class P> constexpr unsigned is_const() {
+    return std::is_const<target<P>>::value;
+}
+
+template <class P> constexpr unsigned is_const_vector() {
+    return is_const<P>() | is_const<target<P>>();
 }
 
 /* A template, since a parameter of `const void *` would tell the compiler that the memory is read. */
@@ -161,7 +164,7 @@ inline void *address(std::nullptr_t) {
 #define COVEY_ASSERT_(condition, why) static_assert(condition, "covey: " why)
 #define COVEY_CAST_(T, x) static_cast<T>(x)
 #define COVEY_NULL_ nullptr
-#define COVEY_REQUIRE_(condition, why) (::covey_checks_::require<(condition)>::zero)
+#define COVEY_REQUIRE_(condition, why) (::covey_checks_::require<(condition), __LINE__>::zero)
 #define COVEY_MEMBER_(m) (static_cast<covey_described *>(nullptr)->m)
 #define COVEY_MATCHES_(T, U) (::covey_checks_::is<T, U>())
 #define COVEY_IS_(T, m) COVEY_MATCHES_(T, decltype(COVEY_MEMBER_(m)))
@@ -169,8 +172,11 @@ inline void *address(std::nullptr_t) {
 #define COVEY_IS_FIXED_(T, m) (::covey_checks_::is_fixed<T, decltype(COVEY_MEMBER_(m))>())
 #define COVEY_INTEGER_SORT_(T) (::covey_checks_::integer<::covey_checks_::bare<T>>::sort)
 #define COVEY_MEMBER_SORT_(m) COVEY_INTEGER_SORT_(decltype(COVEY_MEMBER_(m)))
-#define COVEY_ITEMS_CONST_(T, p) (::covey_checks_::items_const<T, decltype(p)>())
-#define COVEY_VECTOR_CONST_(T, p) (::covey_checks_::vector_const<T, decltype(p)>())
+#define COVEY_ITEMS_CONST_(T, p)                                                                             \
+    (COVEY_REQUIRE_((::covey_checks_::fits<T, decltype(p)>()), "") + ::covey_checks_::is_const<decltype(p)>())
+#define COVEY_VECTOR_CONST_(T, p)                                                                            \
+    (COVEY_REQUIRE_((::covey_checks_::fits_vector<T, decltype(p)>()), "") +                                  \
+     ::covey_checks_::is_const_vector<decltype(p)>())
 #define COVEY_COUNT_CONST_(p) COVEY_ITEMS_CONST_(size_t, p)
 #define COVEY_ADDRESS_(p) (::covey_checks_::address(p))
 

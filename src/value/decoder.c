@@ -23,9 +23,12 @@ typedef struct numbered {
 
 static int run(decoder *it);
 
-__attribute__((cold)) static int damaged(const decoder *it, const char *how) {
-    cv_error_set(COVEY_ERR_CORRUPT, "the encoding is damaged: %s", how);
-    cv_error_at(&it->stack, COVEY_ERR_CORRUPT);
+__attribute__((cold, noinline)) static void report_damage(const decoder *it, const char *how) {
+    cv_error_at(&it->stack, CV_ERROR(COVEY_ERR_CORRUPT, "the encoding is damaged: %s", how));
+}
+
+static inline int damaged(const decoder *it, const char *how) {
+    report_damage(it, how);
     return COVEY_ERR_CORRUPT;
 }
 

@@ -36,7 +36,8 @@ typedef int cv_number_visitor(cv_kind kind, void *left, const void *right, size_
 /* Walks `count` items of two values of such a type in step, and visits each run of numbers but the counts and
  * tags. If those differ, or just one of two pointers is NULL, it is COVEY_ERR_COUNT with the path, and
  * nothing has been visited. The visitor may change `left`, and `right` may be `left` if it changes nothing.
- * Items that are numbers, or dense structs of one kind of number, are a single run. */
+ * Items that are numbers, or dense structs of one kind of number, are a single run. A count inside a
+ * described field, such as `extent[0]`, is visited with that field and then set back. */
 int cv_visit_numbers(const cv_layout *layout, void *left, const void *right, size_t count,
                      cv_number_visitor *visit, void *arg);
 

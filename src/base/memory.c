@@ -1,9 +1,10 @@
 /* Allocation with huge pages, and with patience. */
 #include "base/memory.h"
 
+#include "base/clock.h"
+
 #include <stdint.h>
 #include <sys/mman.h>
-#include <time.h>
 
 enum { HUGE_PAGE = 2 << 20, PATIENT_TRIES = 100 };
 
@@ -30,7 +31,7 @@ void *cv_allocate(size_t bytes) {
 void *cv_allocate_patiently(size_t bytes) {
     void *block = cv_allocate(bytes);
     for (int tries = 0; !block && tries < PATIENT_TRIES; tries++) {
-        nanosleep(&(struct timespec){.tv_nsec = 200000L * tries}, NULL);
+        cv_clock_sleep(200e-6 * tries);
         block = cv_allocate(bytes);
     }
     return block;

@@ -1,0 +1,30 @@
+/* Every setting. A test keeps the table in docs/settings.md equal to this one. */
+#include "base/settings.h"
+
+#include <limits.h>
+
+#define AT(member) offsetof(cv_settings, member)
+
+const cv_setting cv_setting_table[] = {
+    {"threads", CV_SETTING_CHOICE, AT(threads), "helper", .choices = "single, helper, multiple",
+     .meaning = "Whether a helper thread advances futures, and whether several threads may call at once."},
+    {"piece.limit", CV_SETTING_BYTES, AT(piece_limit), "1 GiB", .least = 1, .most = INT_MAX,
+     .meaning = "The most bytes of a value in one MPI message."},
+    {"buffer.limit", CV_SETTING_BYTES, AT(buffer_limit), "1 GiB", .most = SIZE_MAX,
+     .meaning = "The most bytes of unmatched sends that a blocked rank takes in."},
+    {"shared.memory", CV_SETTING_CHOICE, AT(shared_memory), "on", .choices = "off, on",
+     .meaning = "Whether arrays move through shared memory within a node."},
+    {"deadlock.seconds", CV_SETTING_SECONDS, AT(deadlock_seconds), "5",
+     .meaning = "How long a rank waits before it takes part in the search for a deadlock."},
+    {"timeout.seconds", CV_SETTING_SECONDS, AT(timeout_seconds), "none",
+     .meaning = "How long any one call may wait."},
+    {"seed", CV_SETTING_NUMBER, AT(seed), "none",
+     .meaning = "Runs the embedded engine's ranks one at a time, in an order drawn from the seed. Read when "
+                "the ranks start."},
+    {"log.level", CV_SETTING_CHOICE, AT(log_level), "info", .choices = "debug, info, warning, error, off",
+     .meaning = "The lowest level that is logged."},
+    {"log.file", CV_SETTING_TEXT, AT(log_file), "",
+     .meaning = "A file that the outermost rank 0 appends the log to, in place of `stderr`."},
+};
+
+const size_t cv_setting_count = sizeof cv_setting_table / sizeof cv_setting_table[0];

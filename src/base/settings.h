@@ -1,0 +1,63 @@
+/* Settings, by key and by environment variable, from one table. */
+#ifndef CV_BASE_SETTINGS_H
+#define CV_BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CV_THREADS_SINGLE, CV_THREADS_HELPER, CV_THREADS_MULTIPLE };
+
+typedef struct cv_optional_number {
+    bool given;
+    uint64_t value;
+} cv_optional_number;
+
+/* Copied by value: texts live as long as the process. */
+typedef struct cv_settings {
+    size_t piece_limit, buffer_limit;
+    double deadlock_seconds, timeout_seconds; /* INFINITY for none */
+    cv_optional_number seed;
+    int threads;
+    int shared_memory;
+    int log_level;
+    const char *log_file;
+} cv_settings;
+
+typedef enum cv_setting_kind {
+    CV_SETTING_CHOICE,  /* an int: the place of the word in `choices` */
+    CV_SETTING_BYTES,   /* a size_t, with an optional unit */
+    CV_SETTING_COUNT,   /* a size_t */
+    CV_SETTING_SECONDS, /* a double above zero, or none */
+    CV_SETTING_NUMBER,  /* a cv_optional_number */
+    CV_SETTING_TEXT     /* a const char *; NULL for the empty text */
+} cv_setting_kind;
+
+typedef struct cv_setting {
+    const char *key;
+    cv_setting_kind kind;
+    size_t offset;
+    const char *initial;
+    const char *choices; /* words between ", " */
+    size_t least, most;  /* for bytes and counts */
+    const char *meaning;
+} cv_setting;
+
+extern const cv_setting cv_setting_table[];
+extern const size_t cv_setting_count;
+
+enum { CV_SETTING_NAME_ROOM = 64, CV_SETTING_VALUES_ROOM = 256 };
+
+/* The defaults, then the environment. After an error, the settings that were not read have their defaults. */
+int cv_settings_init(cv_settings *settings);
+
+/* An error leaves the settings as they were. */
+int cv_settings_set(cv_settings *settings, const char *key, const char *value);
+
+/* Reads a value as `setting` describes it, into `base` plus its offset. */
+int cv_setting_read(const cv_setting *setting, const char *value, void *base);
+
+void cv_setting_variable(const cv_setting *setting, char name[CV_SETTING_NAME_ROOM]);
+void cv_setting_values(const cv_setting *setting, char text[CV_SETTING_VALUES_ROOM]);
+
+#endif

@@ -1,0 +1,63 @@
+/* An engine moves bytes between the ranks of a job, and knows nothing of values or communicators.
+ *
+ * Packets from one rank to another keep their order. So do transfers under one tag, and a transfer's two
+ * ends name the same size. Nothing can be cancelled. A rank calls its engine from one thread at a time, but
+ * for `idle`. No operation returns an error: a fault stays in the engine, after which it moves nothing. */
+#ifndef CV_ENGINE_ENGINE_H
+#define CV_ENGINE_ENGINE_H
+
+#include "base/error.h"
+
+/* Just above this, Open MPI stops sending eagerly over shared memory, and a packet costs four times as much.
+ */
+enum { CV_PACKET_LIMIT = 4032 };
+
+/* Transfers have tags from 1 to this. */
+enum { CV_LAST_TRANSFER_TAG = 127 };
+
+typedef struct cv_event {
+    void *token; /* of the transfer that has ended; NULL for a packet */
+    int source;
+    const void *bytes; /* valid until the next poll */
+    size_t size;
+} cv_event;
+
+/* A packet is its head followed by its body; both are copied. */
+typedef struct cv_outgoing {
+    const void *head, *body;
+    size_t head_size, body_size;
+    bool urgent; /* counted in `unsent_urgent` */
+} cv_outgoing;
+
+typedef struct cv_engine cv_engine;
+
+typedef struct cv_engine_operations {
+    void (*send)(cv_engine *engine, int rank, const cv_outgoing *packet);
+    void (*start_send)(cv_engine *engine, int rank, int tag, const void *bytes, size_t size, void *token);
+    void (*start_receive)(cv_engine *engine, int rank, int tag, void *bytes, size_t size, void *token);
+    bool (*poll)(cv_engine *engine, cv_event *event);
+
+    /* Gives up the processor for at most `longest` seconds. Nothing has happened for `waited` seconds; the
+     * longer that is, the longer the engine rests. */
+    void (*idle)(cv_engine *engine, double waited, double longest);
+    double (*now)(cv_engine *engine);
+    uint64_t (*tick)(cv_engine *engine); /* changes when it is time to poll again; nearly free */
+
+    /* Makes this thread's last error the engine's fault, unless it has one. */
+    void (*break_down)(cv_engine *engine);
+    void (*abort)(cv_engine *engine, int exit_status);
+} cv_engine_operations;
+
+struct cv_engine {
+    const cv_engine_operations *operations;
+    int rank, size;
+    int spins;           /* how many empty polls are worth making before the first `idle` */
+    bool allows_threads; /* another thread may use it while the program runs */
+    bool is_process;     /* the rank is the whole process, which may have other engines */
+    size_t unsent;       /* packets that need more polls to leave this rank */
+    size_t unsent_urgent;
+    int fault; /* once this is set, the engine is done with all memory that it can be done with */
+    char fault_text[CV_ERROR_ROOM];
+};
+
+#endif

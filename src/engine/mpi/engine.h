@@ -1,0 +1,49 @@
+/* The MPI engine's state, shared by its files. */
+#ifndef CV_ENGINE_MPI_ENGINE_H
+#define CV_ENGINE_MPI_ENGINE_H
+
+#include "engine/engine.h"
+
+#include <mpi.h>
+
+enum { CV_MPI_PACKET_TAG = 0, CV_MPI_GROUP_TAG = CV_LAST_TRANSFER_TAG + 1, CV_MPI_RING_SLOTS = 8 };
+
+/* What a request that is under way stands for: a transfer, or a packet that MPI has yet to send. */
+typedef struct cv_mpi_pending {
+    void *token;
+    void *packet;
+    bool is_short, urgent;
+} cv_mpi_pending;
+
+typedef struct cv_mpi_engine {
+    cv_engine base;
+    MPI_Comm comm; /* private, and returns its errors */
+    int64_t packets_sent, packets_received;
+
+    MPI_Request ring[CV_MPI_RING_SLOTS];
+    unsigned next_slot, polls;
+    bool slot_is_lent; /* the slot before `next_slot` holds the last event's packet */
+
+    MPI_Request *requests;
+    cv_mpi_pending *pending;
+    int *indices;
+    MPI_Status *statuses;
+    size_t count, capacity, sweep_at;
+    void **ended; /* tokens that poll has yet to report */
+    size_t ended_count;
+    void *spare_packets[2]; /* a long one and a short one */
+
+    _Alignas(64) unsigned char slots[CV_MPI_RING_SLOTS][CV_PACKET_LIMIT];
+} cv_mpi_engine;
+
+extern const cv_engine_operations cv_mpi_operations;
+
+/* COVEY_OK for MPI_SUCCESS; otherwise COVEY_ERR_ENGINE, with MPI's words for it. */
+int cv_mpi_error(int result, const char *call);
+
+/* Whether the result is MPI_SUCCESS. If not, the engine breaks down. */
+bool cv_mpi_check(cv_mpi_engine *engine, int result, const char *call);
+
+void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot);
+
+#endif

@@ -1,0 +1,239 @@
+/* Packets and transfers over MPI. Packets land in a ring of receives that are always posted, so a small
+ * value costs one MPI message and no probe. */
+#include "base/clock.h"
+#include "base/memory.h"
+#include "engine/mpi/engine.h"
+
+#include <math.h>
+#include <sched.h>
+#include <string.h>
+
+enum { SHORT_PACKET = 256, FIRST_CAPACITY = 16, FAIR_POLLS = 16 };
+
+static const double longest_yield = 1e-3, longest_sleep = 1e-3;
+
+static cv_mpi_engine *own(cv_engine *engine) {
+    return (cv_mpi_engine *)engine;
+}
+
+static void break_down(cv_engine *engine) {
+    if (engine->fault)
+        return;
+    engine->fault = cv_last_error()->code;
+    memcpy(engine->fault_text, cv_last_error()->text, CV_ERROR_ROOM);
+}
+
+int cv_mpi_error(int result, const char *call) {
+    if (result == MPI_SUCCESS)
+        return COVEY_OK;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    int length;
+    MPI_Error_string(result, text, &length);
+    return CV_ERROR(COVEY_ERR_ENGINE, "%s failed: %s", call, text);
+}
+
+bool cv_mpi_check(cv_mpi_engine *engine, int result, const char *call) {
+    if (result == MPI_SUCCESS)
+        return true;
+    cv_mpi_error(result, call);
+    break_down(&engine->base);
+    return false;
+}
+
+static void *allocate(cv_mpi_engine *engine, size_t size) {
+    void *block = cv_allocate_patiently(size);
+    if (!block) {
+        (void)CV_OUT_OF_MEMORY(size);
+        break_down(&engine->base);
+    }
+    return block;
+}
+
+/* Moves `used` items to a block with room for `capacity`, and returns it; after a fault, the old block. */
+static void *enlarge(cv_mpi_engine *engine, void *old, size_t used, size_t capacity, size_t item_size) {
+    void *block = engine->base.fault ? NULL : allocate(engine, capacity * item_size);
+    if (!block)
+        return old;
+    if (used > 0)
+        memcpy(block, old, used * item_size);
+    free(old);
+    return block;
+}
+
+/* Makes room for one more request. Ended transfers keep their room until they are reported. */
+static bool reserve(cv_mpi_engine *engine) {
+    if (engine->count + engine->ended_count == engine->capacity && !engine->base.fault) {
+        const size_t room = cv_max(2 * engine->capacity, FIRST_CAPACITY);
+        engine->requests = enlarge(engine, engine->requests, engine->count, room, sizeof(MPI_Request));
+        engine->pending = enlarge(engine, engine->pending, engine->count, room, sizeof(cv_mpi_pending));
+        engine->ended = enlarge(engine, engine->ended, engine->ended_count, room, sizeof(void *));
+        engine->indices = enlarge(engine, engine->indices, 0, room, sizeof(int));
+        engine->statuses = enlarge(engine, engine->statuses, 0, room, sizeof(MPI_Status));
+        engine->capacity = room;
+    }
+    return !engine->base.fault;
+}
+
+static void retire(cv_mpi_engine *engine, const cv_mpi_pending *done) {
+    if (done->token) {
+        engine->ended[engine->ended_count++] = done->token;
+        return;
+    }
+    engine->base.unsent--;
+    engine->base.unsent_urgent -= done->urgent;
+    if (engine->spare_packets[done->is_short])
+        free(done->packet);
+    else
+        engine->spare_packets[done->is_short] = done->packet;
+}
+
+/* Retires the requests that MPI has finished. */
+static void sweep(cv_mpi_engine *engine) {
+    int finished = 0;
+    const int result =
+        MPI_Testsome((int)engine->count, engine->requests, &finished, engine->indices, engine->statuses);
+    if (!cv_mpi_check(engine, result, "MPI_Testsome"))
+        return;
+    if (finished > 0) {
+        size_t kept = 0;
+        for (size_t i = 0; i < engine->count; i++)
+            if (engine->requests[i] == MPI_REQUEST_NULL) {
+                retire(engine, &engine->pending[i]);
+            } else {
+                engine->requests[kept] = engine->requests[i];
+                engine->pending[kept++] = engine->pending[i];
+            }
+        engine->count = kept;
+    }
+    engine->sweep_at = 2 * engine->count + FIRST_CAPACITY;
+}
+
+static void send_packet(cv_engine *base, int rank, const cv_outgoing *packet) {
+    cv_mpi_engine *engine = own(base);
+    const size_t size = packet->head_size + packet->body_size;
+    const bool is_short = size <= SHORT_PACKET;
+    void **spare = &engine->spare_packets[is_short];
+    if (!reserve(engine) ||
+        (!*spare && !(*spare = allocate(engine, is_short ? SHORT_PACKET : CV_PACKET_LIMIT))))
+        return;
+    memcpy(*spare, packet->head, packet->head_size);
+    if (packet->body_size > 0)
+        memcpy((char *)*spare + packet->head_size, packet->body, packet->body_size);
+
+    MPI_Request *request = &engine->requests[engine->count];
+    const int result = MPI_Isend(*spare, (int)size, MPI_BYTE, rank, CV_MPI_PACKET_TAG, engine->comm, request);
+    int sent = 0;
+    if (!cv_mpi_check(engine, result, "MPI_Isend") ||
+        !cv_mpi_check(engine, MPI_Test(request, &sent, MPI_STATUS_IGNORE), "MPI_Test"))
+        return;
+    engine->packets_sent++;
+    if (sent)
+        return;
+    engine->pending[engine->count++] = (cv_mpi_pending){NULL, *spare, is_short, packet->urgent};
+    *spare = NULL;
+    base->unsent++;
+    base->unsent_urgent += packet->urgent;
+    if (engine->count >= engine->sweep_at)
+        sweep(engine);
+}
+
+static void start_send(cv_engine *base, int rank, int tag, const void *bytes, size_t size, void *token) {
+    cv_mpi_engine *engine = own(base);
+    if (!reserve(engine))
+        return;
+    const int result =
+        MPI_Isend(bytes, (int)size, MPI_BYTE, rank, tag, engine->comm, &engine->requests[engine->count]);
+    if (cv_mpi_check(engine, result, "MPI_Isend"))
+        engine->pending[engine->count++] = (cv_mpi_pending){.token = token};
+}
+
+static void start_receive(cv_engine *base, int rank, int tag, void *bytes, size_t size, void *token) {
+    cv_mpi_engine *engine = own(base);
+    if (!reserve(engine))
+        return;
+    const int result =
+        MPI_Irecv(bytes, (int)size, MPI_BYTE, rank, tag, engine->comm, &engine->requests[engine->count]);
+    if (cv_mpi_check(engine, result, "MPI_Irecv"))
+        engine->pending[engine->count++] = (cv_mpi_pending){.token = token};
+}
+
+void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot) {
+    const int result = MPI_Irecv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, MPI_ANY_SOURCE,
+                                 CV_MPI_PACKET_TAG, engine->comm, &engine->ring[slot]);
+    cv_mpi_check(engine, result, "MPI_Irecv");
+}
+
+/* MPI fills the slots in the order in which they were posted, so taking them in turn keeps packets in order.
+ * A slot is posted again only here, which keeps that cost off the path from a packet to its answer. */
+static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
+    if (engine->slot_is_lent) {
+        engine->slot_is_lent = false;
+        cv_mpi_post_slot(engine, (engine->next_slot - 1) % CV_MPI_RING_SLOTS);
+    }
+    const unsigned slot = engine->next_slot % CV_MPI_RING_SLOTS;
+    int arrived = 0, size = 0;
+    MPI_Status status;
+    if (!cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, &status), "MPI_Test") || !arrived)
+        return false;
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    *event = (cv_event){NULL, status.MPI_SOURCE, engine->slots[slot], (size_t)size};
+    engine->next_slot++;
+    engine->slot_is_lent = true;
+    engine->packets_received++;
+    return true;
+}
+
+static bool poll_events(cv_engine *base, cv_event *event) {
+    cv_mpi_engine *engine = own(base);
+    if (base->fault)
+        return false;
+    /* Packets go first, but a flood of them must not keep transfers from ending. */
+    if (engine->ended_count == 0) {
+        const bool sweep_first = engine->count > 0 && ++engine->polls > FAIR_POLLS + engine->count;
+        if (!sweep_first && take_packet(engine, event))
+            return true;
+        if (engine->count > 0 && !base->fault)
+            sweep(engine);
+        engine->polls = 0;
+        if (engine->ended_count == 0)
+            return sweep_first && !base->fault && take_packet(engine, event);
+    }
+    *event = (cv_event){.token = engine->ended[--engine->ended_count]};
+    return true;
+}
+
+/* MPI cannot wake a sleeper. Sleeping an eighth of the time waited bounds the delay that sleep adds. */
+static void idle(cv_engine *engine, double waited, double longest) {
+    (void)engine;
+    if (waited < longest_yield)
+        sched_yield();
+    else
+        cv_clock_sleep(fmin(waited / 8, fmin(longest, longest_sleep)));
+}
+
+static double now(cv_engine *engine) {
+    (void)engine;
+    return cv_clock_now();
+}
+
+static uint64_t tick(cv_engine *engine) {
+    (void)engine;
+    return cv_clock_tick();
+}
+
+static void abort_job(cv_engine *engine, int exit_status) {
+    (void)engine;
+    MPI_Abort(MPI_COMM_WORLD, exit_status);
+}
+
+const cv_engine_operations cv_mpi_operations = {
+    .send = send_packet,
+    .start_send = start_send,
+    .start_receive = start_receive,
+    .poll = poll_events,
+    .idle = idle,
+    .now = now,
+    .tick = tick,
+    .break_down = break_down,
+    .abort = abort_job,
+};

@@ -1,0 +1,22 @@
+/* The embedded engine: each rank is a thread of this process. */
+#ifndef CV_ENGINE_THREADS_THREADS_H
+#define CV_ENGINE_THREADS_THREADS_H
+
+#include "base/settings.h"
+#include "engine/engine.h"
+
+typedef struct cv_threads_job {
+    int rank_count;
+    cv_optional_number seed;
+    void (*run)(cv_engine *engine, void *arg);
+    void *arg;
+    /* After a fault, return without the ranks that do not come back. Only for a process that is about to end.
+     */
+    bool may_abandon;
+} cv_threads_job;
+
+/* Runs the job on each rank's engine and waits for all. An error means that ranks could not be started, or
+ * that the engine had a fault. */
+int cv_threads_run(const cv_threads_job *job);
+
+#endif

@@ -3,7 +3,12 @@
 #ifndef COVEY_COVEY_H
 #define COVEY_COVEY_H
 
+#include <covey/collective.h>
+#include <covey/comm.h>
 #include <covey/data.h>
 #include <covey/error.h>
+#include <covey/log.h>
+#include <covey/message.h>
+#include <covey/start.h>
 
 #endif

@@ -1,0 +1,198 @@
+/* Channels. A post is a send that nobody waits for, and rank 0 keeps one receive posted for all of them. */
+#include "collective/agree.h"
+#include "comm/guard.h"
+#include "message/wait.h"
+
+#include <covey/covey.h>
+#include <stdlib.h>
+
+enum { POST_LANE = 1 };
+
+typedef struct listener {
+    cv_job job;
+    covey_channel *channel;
+    cv_receive receive;
+    bool is_listening;
+} listener;
+
+struct covey_channel {
+    covey_comm *comm;
+    cv_resource resource;
+    const covey_type *type;
+    cv_output shape; /* a vector of the type, at the next two members */
+    void *items;
+    size_t count;
+    covey_channel_callback *callback;
+    void *arg;
+    int tag;
+    atomic_bool has_posted;
+    listener *listener; /* on rank 0, until it stops */
+};
+
+typedef struct post {
+    cv_job job;
+    cv_parcel parcel;
+    cv_send send;
+} post;
+
+static int call_back(covey_channel *channel, cv_receive *receive) {
+    CV_TRY(cv_unpack(&receive->parcel, 1, &channel->shape));
+    cv_error_forget();
+    const int result = channel->callback(receive->member, channel->items, channel->count, channel->arg);
+    covey_free(channel->shape.data);
+    return cv_error_from_user(result, "the channel's callback");
+}
+
+static int listen_on(cv_job *job) {
+    listener *ear = (listener *)job;
+    cv_receive *receive = &ear->receive;
+    if (ear->is_listening && !receive->done)
+        return CV_AGAIN;
+    int code = COVEY_OK;
+    if (ear->is_listening && receive->parcel.fingerprint != CV_ANY_TYPE) {
+        cv_unlock(job->comm->endpoint);
+        code = call_back(ear->channel, receive);
+        cv_lock(job->comm->endpoint);
+    }
+    cv_receive_release(receive);
+    CV_TRY(code);
+    ear->is_listening = true;
+    cv_receive_start(receive, job, cv_lane(job, COVEY_ANY_SOURCE, POST_LANE), (cv_wish){0});
+    return CV_AGAIN;
+}
+
+static void release_listener(cv_job *job) {
+    listener *ear = (listener *)job;
+    cv_receive_release(&ear->receive);
+    ear->channel->listener = NULL;
+}
+
+static void release_channel(cv_resource *resource) {
+    covey_channel *channel = CV_OWNER(resource, covey_channel, resource);
+    cv_guard_of(channel->comm->scope)->open_channels--;
+    cv_comm_release(channel->comm);
+    free(channel);
+}
+
+/* Its messages carry the number and the label of the call that opened the channel. */
+static void join_opening_call(cv_job *job, const cv_job_kind *kind, const covey_channel *channel,
+                              const char *call) {
+    cv_job_init(job, kind, channel->comm, call);
+    job->label.operation = CV_CHANNEL_OPEN;
+    job->tag = channel->tag;
+    job->has_number = job->is_detached = true;
+}
+
+static int start_listening(covey_channel *channel) {
+    static const cv_job_kind kind = {.advance = listen_on, .release = release_listener};
+    listener *ear = calloc(1, sizeof *ear);
+    if (!ear)
+        return cv_guard_error(channel->comm, "covey_channel_open", CV_OUT_OF_MEMORY(sizeof *ear));
+    join_opening_call(&ear->job, &kind, channel, "a channel");
+    ear->job.needs_caller = true;
+    ear->channel = channel;
+    channel->listener = ear;
+    return cv_job_submit(&ear->job, NULL);
+}
+
+static int prepare(covey_channel *channel) {
+    if (channel->comm->remote_size > 0)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "an intercommunicator has no channels");
+    if (!channel->type || (channel->comm->rank == 0 && !channel->callback))
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "the %s is NULL", channel->type ? "callback" : "type");
+    const covey_data vector = {.type = channel->type,
+                               .items = &channel->items,
+                               .count_at = &channel->count,
+                               .shape = COVEY_SHAPE_VECTOR};
+    return cv_output_open(&vector, &channel->shape);
+}
+
+int covey_channel_open(covey_comm *comm, const covey_type *type, covey_channel_callback *callback, void *arg,
+                       covey_channel **channel) {
+    CV_TRY(cv_check_result_place(comm, __func__, channel, "the channel"));
+    covey_channel *made = malloc(sizeof *made);
+    if (!made)
+        return cv_guard_error(comm, __func__, CV_OUT_OF_MEMORY(sizeof *made));
+    *made = (covey_channel){
+        .comm = comm, .resource.release = release_channel, .type = type, .callback = callback, .arg = arg};
+    cv_job job;
+    const int code = cv_begin_collective(&job, comm, __func__, CV_CHANNEL_OPEN);
+    made->tag = job.tag;
+    comm->references++;
+    cv_guard_of(comm->scope)->open_channels++;
+    cv_scope_adopt(comm->scope, &made->resource);
+    CV_TRY(cv_job_end(&job, code == COVEY_OK ? prepare(made) : code, NULL));
+    if (comm->rank == 0)
+        CV_TRY(start_listening(made));
+    *channel = made;
+    return COVEY_OK;
+}
+
+static int send_post(cv_job *job) {
+    post *message = (post *)job;
+    cv_send_start(&message->send, job, cv_lane(job, 0, POST_LANE), &message->parcel, job->is_blocking);
+    return COVEY_OK;
+}
+
+static void release_post(cv_job *job) {
+    cv_parcel_release(&((post *)job)->parcel);
+}
+
+static const cv_job_kind post_kind = {.advance = send_post, .release = release_post};
+
+static int pack(const covey_channel *channel, const covey_data *in, cv_parcel *parcel) {
+    cv_input input;
+    CV_TRY(cv_input_open(in, &input));
+    if (input.layout->fingerprint != CV_ANY_TYPE &&
+        input.layout->fingerprint != channel->shape.layout->fingerprint)
+        return CV_ERROR(COVEY_ERR_TYPE, "the items are %s, but the channel is for %s", input.layout->name,
+                        channel->shape.layout->name);
+    CV_TRY(cv_pack(&input, CV_PACK_COPY, (cv_span){0}, parcel));
+    parcel->fingerprint = channel->shape.layout->fingerprint;
+    return COVEY_OK;
+}
+
+int covey_channel_post(covey_channel *channel, covey_data in) {
+    if (!channel)
+        return cv_null_argument(__func__, "the channel");
+    post *message = malloc(sizeof *message);
+    const int code = message ? pack(channel, &in, &message->parcel) : CV_OUT_OF_MEMORY(sizeof *message);
+    if (code != COVEY_OK) {
+        free(message);
+        return cv_locate(channel->comm, __func__, code);
+    }
+    channel->has_posted = true;
+    join_opening_call(&message->job, &post_kind, channel, __func__);
+    return cv_job_submit(&message->job, NULL);
+}
+
+/* A last, synchronous message with no type. Rank 0 takes it only after the callback for the one before. */
+static int flush_posts(covey_channel *channel) {
+    post last = {0};
+    join_opening_call(&last.job, &post_kind, channel, "covey_channel_close");
+    last.job.is_detached = false;
+    return cv_job_run(&last.job, NULL);
+}
+
+static bool has_stopped(cv_wait *wait) {
+    return !((const covey_channel *)wait->arg)->listener;
+}
+
+int covey_channel_close(covey_channel *channel) {
+    if (!channel)
+        return COVEY_OK;
+    const int flushed = channel->has_posted ? flush_posts(channel) : COVEY_OK;
+    cv_job job;
+    int code = cv_begin_collective(&job, channel->comm, __func__, CV_CHANNEL_CLOSE);
+    if (code == COVEY_OK)
+        code = flushed != COVEY_OK ? flushed : cv_agree(&job, NULL, 0);
+    if (channel->listener) {
+        cv_job_interrupt(&channel->listener->job);
+        cv_job_wait(&job, has_stopped, channel);
+    }
+    if (!channel->listener) {
+        cv_list_remove(&channel->resource.link);
+        release_channel(&channel->resource);
+    }
+    return cv_job_end(&job, code, NULL);
+}

@@ -1,0 +1,105 @@
+/* Communicators that each rank can make without a message: copies, subsets and itself. */
+#include "comm/derive.h"
+
+#include "collective/agree.h"
+#include "comm/guard.h"
+
+#include <stdlib.h>
+
+/* Kept apart from the numbers of operations, which other contexts are derived with. */
+enum { FOR_RANGE = CV_OPERATION_COUNT, FOR_SELF, FOR_SUBSET };
+
+typedef struct subset_count {
+    cv_entry entry; /* first, for the guard frees it by that */
+    uint64_t calls;
+} subset_count;
+
+int cv_comm_of_range(covey_comm *comm, int first, int count, uint64_t salt, covey_comm **part) {
+    cv_group group;
+    CV_TRY(cv_group_slice(&comm->members, first, count, &group));
+    const uint64_t context = cv_context_derive(comm->context, cv_mix(salt, (uint64_t)first), FOR_RANGE);
+    return cv_comm_create(comm->scope, context, group, comm->member - first, 0, &comm->settings, part);
+}
+
+int covey_dup(covey_comm *comm, covey_comm **copy) {
+    CV_TRY(cv_check_result_place(comm, __func__, copy, "the copy"));
+    cv_job job;
+    int code = cv_begin_collective(&job, comm, __func__, CV_DUP);
+    if (code == COVEY_OK)
+        code = cv_comm_create(comm->scope, cv_context_derive(comm->context, comm->calls, CV_DUP),
+                              cv_group_share(&comm->members), comm->member, cv_comm_first_side(comm),
+                              &comm->settings, copy);
+    return cv_job_end(&job, code, NULL);
+}
+
+int covey_self(covey_comm *comm, covey_comm **self) {
+    if (self)
+        *self = NULL;
+    if (!comm || !self)
+        return cv_null_argument(__func__, comm ? "the place for the communicator" : "the communicator");
+    const int rank = comm->endpoint->engine->rank;
+    cv_enter(comm->endpoint);
+    int code = cv_comm_check(comm, __func__);
+    if (code == COVEY_OK)
+        code = cv_comm_create(
+            comm->scope, cv_context_derive(comm->context, cv_mix(comm->selves++, (uint64_t)rank), FOR_SELF),
+            cv_group_range(rank, 1), 0, 0, &comm->settings, self);
+    cv_leave(comm->endpoint);
+    return cv_locate(comm, __func__, code);
+}
+
+static int check_list(const covey_comm *comm, int count, const int *ranks) {
+    if (comm->remote_size > 0)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "an intercommunicator has no subsets; use covey_split");
+    if (count < 0 || count > comm->size)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "the count is %d, but there are %d ranks", count, comm->size);
+    if (count > 0 && !ranks)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "the list of %d ranks is NULL", count);
+    for (int i = 0; i < count; i++)
+        if (ranks[i] < 0 || ranks[i] >= comm->size)
+            return CV_ERROR(COVEY_ERR_ARGUMENT, "the list has rank %d, but ranks run from 0 to %d", ranks[i],
+                            comm->size - 1);
+    return COVEY_OK;
+}
+
+/* The listed ranks have only the list in common, and how often they have given it. */
+static int subset_context(covey_comm *comm, int count, const int *ranks, uint64_t *context) {
+    cv_key key = {comm->context, 0};
+    for (int i = 0; i < count; i++)
+        key.low = cv_mix(key.low, (uint64_t)ranks[i]);
+    cv_table *subsets = &cv_guard_of(comm->scope)->subsets;
+    subset_count *counted = (subset_count *)cv_table_find(subsets, key);
+    if (!counted) {
+        if (!(counted = calloc(1, sizeof *counted)))
+            return CV_OUT_OF_MEMORY(sizeof *counted);
+        cv_table_add(subsets, &counted->entry, key);
+    }
+    *context = cv_context_derive(comm->context, cv_mix(key.low, counted->calls++), FOR_SUBSET);
+    return COVEY_OK;
+}
+
+static int make_subset(covey_comm *comm, int count, const int *ranks, covey_comm **part) {
+    if (count == 0)
+        return COVEY_OK;
+    cv_group group;
+    CV_TRY(cv_group_select(&comm->members, ranks, count, &group));
+    int member = 0;
+    while (member < count && ranks[member] != comm->rank)
+        member++;
+    uint64_t context = 0;
+    const int code = member < count ? subset_context(comm, count, ranks, &context) : COVEY_OK;
+    if (member < count && code == COVEY_OK)
+        return cv_comm_create(comm->scope, context, group, member, 0, &comm->settings, part);
+    cv_group_release(&group);
+    return code;
+}
+
+int covey_subset(covey_comm *comm, int count, const int *ranks, covey_comm **part) {
+    CV_TRY(cv_check_result_place(comm, __func__, part, "the part"));
+    CV_TRY(cv_guard_error(comm, __func__, check_list(comm, count, ranks)));
+    cv_enter(comm->endpoint);
+    const int failure = cv_comm_check(comm, __func__);
+    const int code = failure == COVEY_OK ? make_subset(comm, count, ranks, part) : COVEY_OK;
+    cv_leave(comm->endpoint);
+    return failure != COVEY_OK ? failure : cv_guard_error(comm, __func__, code);
+}

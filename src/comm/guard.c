@@ -1,0 +1,155 @@
+/* Opening a guard, running its body, and freeing it. */
+#include "comm/guard.h"
+
+#include "collective/agree.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_CAUSES = 16, MOST_WATCH_ROWS = 64 };
+
+static int create(cv_endpoint *endpoint, cv_scope *parent, uint64_t id, const cv_group *members, int member,
+                  int first_side, const cv_settings *settings, cv_guard **made) {
+    cv_guard *guard = malloc(sizeof *guard);
+    if (!guard)
+        return CV_OUT_OF_MEMORY(sizeof *guard);
+    memset(guard, 0, offsetof(cv_guard, scope));
+    cv_scope_open(&guard->scope, endpoint, parent, id, members, member);
+    cv_census_init(&guard->ending, &guard->scope, CV_PACKET_END_REPORT, CV_PACKET_END_DECISION, MOST_CAUSES);
+    cv_census_init(&guard->watch, &guard->scope, CV_PACKET_WATCH_REPORT, CV_PACKET_WATCH_DECISION,
+                   MOST_WATCH_ROWS);
+    cv_table_init(&guard->subsets);
+    const int code = cv_comm_create(&guard->scope, id, cv_group_share(members), member, first_side, settings,
+                                    &guard->comm);
+    if (code != COVEY_OK) {
+        cv_guard_free(guard);
+        return code;
+    }
+    guard->comm->belongs_to_guard = true;
+    guard->scope.settings = &guard->comm->settings;
+    *made = guard;
+    return COVEY_OK;
+}
+
+int cv_guard_open_outermost(cv_endpoint *endpoint, const cv_settings *settings, int first_side,
+                            cv_guard **opened) {
+    const cv_engine *engine = endpoint->engine;
+    const cv_group everyone = cv_group_range(0, engine->size);
+    cv_lock(endpoint);
+    const int code = create(endpoint, NULL, cv_context_derive(0, 0, 0), &everyone, engine->rank, first_side,
+                            settings, opened);
+    cv_unlock(endpoint);
+    return code;
+}
+
+/* Each member makes the guard and then joins a barrier, so no packet of a guard reaches a rank that lacks it.
+ * If the barrier fails, the guard stays with its failed parent, to count what those who passed may still
+ * send. */
+int cv_guard_open(covey_comm *comm, const char *call, cv_operation operation, cv_guard **opened) {
+    cv_job job;
+    int code = cv_begin_collective(&job, comm, call, operation);
+    if (code == COVEY_OK)
+        code = create(comm->endpoint, comm->scope, cv_context_derive(comm->context, comm->calls, CV_GUARD),
+                      &comm->members, comm->member, cv_comm_first_side(comm), &comm->settings, opened);
+    if (code == COVEY_OK)
+        code = cv_agree(&job, NULL, 0);
+    return cv_job_end(&job, code, NULL);
+}
+
+static void free_subset_count(cv_entry *entry) {
+    free(entry);
+}
+
+void cv_guard_free(cv_guard *guard) {
+    cv_scope *scope = &guard->scope;
+    for (cv_link *link; (link = cv_list_take(&scope->children));)
+        cv_guard_free(cv_guard_of(CV_OWNER(link, cv_scope, in_parent)));
+    cv_scope_release_contents(scope);
+    cv_scope_close(scope);
+    cv_census_clear(&guard->ending);
+    cv_census_clear(&guard->watch);
+    cv_table_clear(&guard->subsets, free_subset_count);
+    free(guard);
+}
+
+/* The body's error may be the very one that failed the guard, now with the trace of its way up. */
+static void record_return(cv_scope *scope) {
+    const cv_error_record *error = cv_last_error();
+    cv_cause *cause = &scope->cause;
+    cv_lock(scope->endpoint);
+    if (cause->is_own && cause->serial == error->serial)
+        memcpy(cause->text, error->text, strlen(error->text) + 1);
+    else
+        cv_scope_fail(scope);
+    cv_unlock(scope->endpoint);
+}
+
+void cv_guard_run(cv_guard *guard, covey_body *body, void *arg, const char *who) {
+    cv_scope *scope = &guard->scope;
+    scope->outer_on_thread = cv_scope_on_thread();
+    cv_scope_set_on_thread(scope);
+    cv_error_forget();
+    const int result = body(guard->comm, arg);
+    cv_scope_set_on_thread(scope->outer_on_thread);
+    if (cv_error_from_user(result, who) != COVEY_OK)
+        record_return(scope);
+}
+
+int cv_guard_close(cv_guard *guard, const char *call) {
+    cv_scope *scope = &guard->scope;
+    cv_endpoint *endpoint = scope->endpoint;
+    cv_lock(endpoint);
+    const int code = cv_guard_agree_on_end(guard, call);
+    if (guard->ending.is_ended) {
+        cv_guard_free(guard);
+    } else {
+        /* Abandoned for an outer failure: it stays, empty, until that guard has counted all messages. */
+        scope->settings = scope->parent->settings;
+        cv_scope_release_contents(scope);
+    }
+    cv_leave(endpoint);
+    return code;
+}
+
+int covey_guard(covey_comm *comm, covey_body *body, void *arg) {
+    if (!comm)
+        return cv_null_argument(__func__, "the communicator");
+    if (!body)
+        return cv_guard_error(comm, __func__, CV_ERROR(COVEY_ERR_ARGUMENT, "the body is NULL"));
+    cv_guard *guard = NULL;
+    CV_TRY(cv_guard_open(comm, __func__, CV_GUARD, &guard));
+    cv_guard_run(guard, body, arg, "the body");
+    return cv_guard_close(guard, __func__);
+}
+
+int covey_fail(covey_comm *comm, const char *format, ...) {
+    if (!comm)
+        return cv_null_argument(__func__, "the communicator");
+    va_list arguments;
+    va_start(arguments, format);
+    if (format)
+        cv_error_set_list(COVEY_ERR_FAILED, format, arguments);
+    else
+        cv_error_set(COVEY_ERR_FAILED, "no reason was given");
+    va_end(arguments);
+    return cv_guard_error(comm, __func__, COVEY_ERR_FAILED);
+}
+
+int covey_poll(covey_comm *comm) {
+    if (!comm)
+        return cv_null_argument(__func__, "the communicator");
+    cv_lock(comm->endpoint);
+    cv_catch_up(comm->endpoint, true);
+    const int code = cv_comm_check(comm, __func__);
+    cv_leave(comm->endpoint);
+    return code;
+}
+
+int covey_abort(covey_comm *comm, int exit_status) {
+    if (!comm)
+        return cv_null_argument(__func__, "the communicator");
+    cv_engine *engine = comm->endpoint->engine;
+    fflush(NULL);
+    engine->operations->abort(engine, exit_status);
+    _Exit(exit_status);
+}

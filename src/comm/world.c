@@ -1,0 +1,61 @@
+/* Puts a rank's layers together on an engine, and takes them apart. */
+#include "comm/world.h"
+
+#include "collective/agree.h"
+
+int cv_check_threads(const cv_engine *engine, int threads) {
+    if (threads != CV_THREADS_MULTIPLE || engine->allows_threads)
+        return COVEY_OK;
+    return CV_ERROR(COVEY_ERR_ARGUMENT, "threads cannot be multiple %s",
+                    engine->is_process ? "unless MPI is initialised with MPI_THREAD_MULTIPLE"
+                                       : "under a seed");
+}
+
+int cv_world_open(cv_world *world, cv_engine *engine, const cv_settings *settings, int first_side) {
+    CV_TRY(cv_check_threads(engine, settings->threads));
+    cv_endpoint *endpoint = &world->endpoint;
+    cv_endpoint_init(endpoint, engine, settings->threads);
+    endpoint->handlers[CV_PACKET_VOTE] = cv_on_vote;
+    endpoint->handlers[CV_PACKET_VERDICT] = cv_on_verdict;
+    endpoint->handlers[CV_PACKET_END_REPORT] = cv_on_end_report;
+    endpoint->handlers[CV_PACKET_END_DECISION] = cv_on_end_decision;
+    endpoint->handlers[CV_PACKET_WATCH_REPORT] = cv_on_watch_report;
+    endpoint->handlers[CV_PACKET_WATCH_DECISION] = cv_on_watch_decision;
+    endpoint->handlers[CV_PACKET_LOG] = cv_on_log;
+    endpoint->on_long_wait = cv_watch;
+    world->has_ended = false;
+    world->guard = NULL;
+    cv_log_init(&world->log);
+    int code = engine->rank == 0 ? cv_log_use_file(&world->log, settings->log_file) : COVEY_OK;
+    if (code == COVEY_OK)
+        code = cv_guard_open_outermost(endpoint, settings, first_side, &world->guard);
+    if (code != COVEY_OK)
+        cv_world_free(world);
+    return code;
+}
+
+int cv_world_end(cv_world *world, const char *call) {
+    cv_endpoint *endpoint = &world->endpoint;
+    if (!world->has_ended) {
+        world->has_ended = true;
+        cv_lock(endpoint);
+        const int code = cv_guard_agree_on_end(world->guard, call);
+        world->outcome = *cv_last_error();
+        world->outcome.code = code;
+        cv_log_flush(endpoint);
+        cv_unlock(endpoint);
+        cv_endpoint_retire(endpoint);
+    }
+    if (world->outcome.code != COVEY_OK)
+        cv_error_set(world->outcome.code, "%s", world->outcome.text);
+    return world->outcome.code;
+}
+
+void cv_world_free(cv_world *world) {
+    cv_lock(&world->endpoint);
+    if (world->guard)
+        cv_guard_free(world->guard);
+    cv_unlock(&world->endpoint);
+    cv_endpoint_destroy(&world->endpoint);
+    cv_log_free(&world->log);
+}

@@ -1,0 +1,34 @@
+/* All that a rank keeps for one engine: the endpoint, the outermost guard and the log. */
+#ifndef CV_COMM_WORLD_H
+#define CV_COMM_WORLD_H
+
+#include "comm/guard.h"
+#include "comm/log.h"
+
+typedef struct cv_world {
+    cv_endpoint endpoint;
+    cv_guard *guard;
+    cv_log_state log;
+    bool has_ended;
+    cv_error_record outcome;
+} cv_world;
+
+static inline cv_world *cv_world_of(cv_endpoint *endpoint) {
+    return CV_OWNER(endpoint, cv_world, endpoint);
+}
+
+/* These are called without the lock. A world may not be moved. */
+
+/* Sends nothing. After an error there is nothing to free. */
+int cv_world_open(cv_world *world, cv_engine *engine, const cv_settings *settings, int first_side);
+
+/* Collective: ends the outermost guard and stops the helper thread. The program's handles stay until the
+ * world is freed. Calling it again gives the same result. */
+int cv_world_end(cv_world *world, const char *call);
+
+void cv_world_free(cv_world *world);
+
+/* COVEY_ERR_ARGUMENT unless the engine can serve this `threads` setting. */
+int cv_check_threads(const cv_engine *engine, int threads);
+
+#endif

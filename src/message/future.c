@@ -1,0 +1,185 @@
+/* The public calls on futures. */
+#include "message/job.h"
+#include "message/wait.h"
+
+#include <stdlib.h>
+
+/* How long a wait for futures of several endpoints stays with one of them. */
+static const double turn_seconds = 200e-6;
+
+typedef struct choice {
+    covey_future *const *futures;
+    size_t count, found;
+    uint64_t seen_settlements;
+} choice;
+
+static void no_status(covey_status *status, int code) {
+    if (status)
+        *status = (covey_status){.source = COVEY_NO_RANK, .tag = COVEY_ANY_TAG, .error = code};
+}
+
+static int refuse(const char *call, const char *what, covey_status *status) {
+    no_status(status, COVEY_ERR_ARGUMENT);
+    return cv_null_argument(call, what);
+}
+
+static bool is_ready(cv_wait *wait) {
+    return cv_job_is_settled(wait->job);
+}
+
+bool covey_ready_within(covey_future *future, double seconds) {
+    if (!future)
+        return true;
+    covey_comm *comm = future->comm;
+    cv_enter(comm->endpoint);
+    cv_wait wait = {.scope = comm->scope, .is_over = is_ready, .job = future, .settings = &comm->settings};
+    const bool ready = seconds > 0 ? cv_wait_for(&wait, seconds) : cv_wait_briefly(&wait);
+    cv_leave(comm->endpoint);
+    return ready;
+}
+
+bool covey_ready(covey_future *future) {
+    return covey_ready_within(future, 0);
+}
+
+bool covey_cancel(covey_future *future) {
+    if (!future || !future->kind->withdraw)
+        return false;
+    cv_endpoint *endpoint = future->comm->endpoint;
+    cv_enter(endpoint);
+    const bool withdrawn = future->kind->withdraw(future, COVEY_ERR_CANCELLED);
+    cv_leave(endpoint);
+    return withdrawn;
+}
+
+/* With the lock. Once a failure is reported, the program may have freed what it gave to the guard. */
+static void decide_on_output(cv_job *job) {
+    job->output_is_off_limits = job->comm->scope->is_reported;
+}
+
+/* Takes over the lock. */
+static int conclude(covey_future **future, covey_status *status) {
+    cv_job *job = *future;
+    *future = NULL;
+    job->is_interrupted |= job->comm->scope->has_failed;
+    const int code = cv_job_end(job, COVEY_OK, status);
+    free(job);
+    return code;
+}
+
+int covey_wait(covey_future **future, covey_status *status) {
+    if (!future || !*future) {
+        no_status(status, COVEY_OK);
+        return COVEY_OK;
+    }
+    cv_lock((*future)->comm->endpoint);
+    decide_on_output(*future);
+    return conclude(future, status);
+}
+
+int covey_wait_all(size_t count, covey_future **futures, covey_status *statuses) {
+    if (count > 0 && !futures)
+        return cv_null_argument(__func__, "the array of futures");
+    for (size_t i = 0; i < count; i++)
+        if (futures[i]) {
+            cv_lock(futures[i]->comm->endpoint);
+            decide_on_output(futures[i]);
+            cv_unlock(futures[i]->comm->endpoint);
+        }
+    int first_code = COVEY_OK;
+    cv_error_record first_error;
+    for (size_t i = 0; i < count; i++) {
+        covey_status *status = statuses ? &statuses[i] : NULL;
+        no_status(status, COVEY_OK);
+        if (!futures[i])
+            continue;
+        cv_lock(futures[i]->comm->endpoint);
+        const int code = conclude(&futures[i], status);
+        if (code != COVEY_OK && first_code == COVEY_OK) {
+            first_code = code;
+            first_error = *cv_last_error();
+        }
+    }
+    if (first_code != COVEY_OK)
+        *cv_last_error() = first_error;
+    return first_code;
+}
+
+static bool has_choice(cv_wait *wait) {
+    const cv_endpoint *endpoint = wait->scope->endpoint;
+    choice *among = wait->arg;
+    if (among->found == among->count && among->seen_settlements != endpoint->settlements) {
+        among->seen_settlements = endpoint->settlements;
+        for (among->found = 0; among->found < among->count; among->found++) {
+            const cv_job *job = among->futures[among->found];
+            if (job && job->comm->endpoint == endpoint && cv_job_is_settled(job))
+                break;
+        }
+    }
+    return among->found < among->count;
+}
+
+static bool encloses(const cv_scope *outer, const cv_scope *inner) {
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+/* Waits for any of the futures that share the endpoint of `futures[first]`. Returns its index, or `count`. */
+static size_t choose(size_t count, covey_future *const *futures, size_t first, double seconds) {
+    covey_comm *comm = futures[first]->comm;
+    cv_endpoint *endpoint = comm->endpoint;
+    cv_enter(endpoint);
+    choice among = {futures, count, count, endpoint->settlements - 1};
+    cv_wait wait = {.scope = comm->scope,
+                    .is_over = has_choice,
+                    .arg = &among,
+                    .job = futures[first],
+                    .settings = &comm->settings};
+    if (!has_choice(&wait)) {
+        /* Any of them can end the wait, so it belongs to the scope that holds them all. */
+        for (size_t i = 0; i < count; i++)
+            while (futures[i] && futures[i]->comm->endpoint == endpoint &&
+                   !encloses(wait.scope, futures[i]->comm->scope))
+                wait.scope = wait.scope->parent;
+        cv_wait_for(&wait, seconds);
+        has_choice(&wait);
+    }
+    cv_leave(endpoint);
+    return among.found;
+}
+
+static size_t choose_in_turns(size_t count, covey_future *const *futures, size_t first, double seconds) {
+    const cv_endpoint *endpoint = futures[first]->comm->endpoint;
+    const double began = cv_now(endpoint);
+    size_t found = count;
+    for (size_t turn = first; found == count && cv_now(endpoint) - began < seconds; turn = (turn + 1) % count)
+        if (futures[turn])
+            found = choose(count, futures, turn, turn_seconds);
+    return found;
+}
+
+int covey_wait_any(size_t count, covey_future **futures, size_t *index, covey_status *status) {
+    if (!index || (count > 0 && !futures))
+        return refuse(__func__, index ? "the array of futures" : "the place for the index", status);
+    size_t first = 0;
+    while (first < count && !futures[first])
+        first++;
+    *index = first;
+    if (first == count)
+        return covey_wait(NULL, status);
+    covey_comm *comm = futures[first]->comm;
+    bool is_mixed = false;
+    for (size_t i = first; i < count && !is_mixed; i++)
+        is_mixed = futures[i] && futures[i]->comm->endpoint != comm->endpoint;
+    const size_t found =
+        (is_mixed ? choose_in_turns : choose)(count, futures, first, comm->settings.timeout_seconds);
+    if (found < count) {
+        *index = found;
+    } else {
+        cv_lock(comm->endpoint);
+        cv_job_time_out(futures[first]);
+        cv_unlock(comm->endpoint);
+    }
+    return covey_wait(&futures[*index], status);
+}

@@ -1,0 +1,67 @@
+/* The thread that advances a rank's pending work while the program computes. It starts on first need, and
+ * rests once there has been nothing to do for a while, so that calls rarely pay for waking it. */
+#include "base/clock.h"
+#include "message/endpoint.h"
+
+#include <signal.h>
+
+enum { IDLE_NAPS = 100 };
+
+static const double nap_seconds = 1e-3, transfer_nap_seconds = 100e-6;
+
+static bool has_work(const cv_endpoint *endpoint) {
+    return !endpoint->is_broken && cv_has_helper(endpoint) &&
+           (endpoint->open_jobs > 0 || endpoint->engine->unsent > 0);
+}
+
+static void *help(void *arg) {
+    cv_endpoint *endpoint = arg;
+    int idle_naps = 0;
+    cv_lock(endpoint);
+    while (!endpoint->helper.must_stop) {
+        if (!endpoint->helper.is_awake) {
+            pthread_cond_wait(&endpoint->helper.wake, &endpoint->lock);
+            continue;
+        }
+        const bool is_needed = has_work(endpoint) && endpoint->waiters == 0;
+        if (is_needed)
+            cv_catch_up(endpoint, false);
+        idle_naps = has_work(endpoint) ? 0 : idle_naps + 1;
+        endpoint->helper.is_awake = idle_naps < IDLE_NAPS;
+        const bool is_hurried = is_needed && (endpoint->transfers > 0 || !cv_list_empty(&endpoint->errands));
+        cv_unlock(endpoint);
+        cv_clock_sleep(is_hurried ? transfer_nap_seconds : nap_seconds);
+        /* Whoever holds the lock is making progress, and would pay a system call to wake a waiter. */
+        while (pthread_mutex_trylock(&endpoint->lock) != 0)
+            cv_clock_sleep(nap_seconds);
+    }
+    cv_unlock(endpoint);
+    return NULL;
+}
+
+void cv_helper_wake(cv_endpoint *endpoint) {
+    if (endpoint->helper.must_stop)
+        return;
+    if (!endpoint->helper.exists) {
+        /* The program's signals are for the program's threads. If no thread can start, the next call tries.
+         */
+        sigset_t all, before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before);
+        endpoint->helper.exists = pthread_create(&endpoint->helper.thread, NULL, help, endpoint) == 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+    endpoint->helper.is_awake = endpoint->helper.exists;
+    pthread_cond_signal(&endpoint->helper.wake);
+}
+
+void cv_helper_stop(cv_endpoint *endpoint) {
+    cv_lock(endpoint);
+    const bool exists = endpoint->helper.exists;
+    endpoint->helper.exists = false;
+    endpoint->helper.must_stop = true;
+    pthread_cond_signal(&endpoint->helper.wake);
+    cv_unlock(endpoint);
+    if (exists)
+        pthread_join(endpoint->helper.thread, NULL);
+}

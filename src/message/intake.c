@@ -1,0 +1,105 @@
+/* What a blocked rank does with messages that it has not asked for: it takes them into its buffer, so that
+ * their senders go on, and it notices those that belong to another collective call than its own. */
+#include "base/memory.h"
+#include "message/arrival.h"
+
+#include <math.h>
+
+/* Buffering costs a copy. Waiting about as long as that takes gives the real receive its chance first. */
+static const double copied_bytes_per_second = 2e9;
+
+static size_t buffered_size(const cv_arrival *arrival) {
+    return sizeof *arrival + cv_parcel_size(&arrival->parcel);
+}
+
+static bool has_room(const cv_arrival *arrival, size_t buffer_limit) {
+    const size_t buffered = arrival->scope->endpoint->buffered;
+    return !arrival->request.is_synchronous && buffered <= buffer_limit &&
+           cv_parcel_size(&arrival->parcel) <= buffer_limit - buffered;
+}
+
+static bool take(cv_arrival *arrival, size_t buffer_limit) {
+    if (!has_room(arrival, buffer_limit) ||
+        (arrival->state == CV_OFFERED && !cv_arrival_find_room(arrival, (cv_span){0})))
+        return false;
+    arrival->buffered = buffered_size(arrival);
+    arrival->scope->endpoint->buffered += arrival->buffered;
+    if (arrival->state == CV_INLINE)
+        cv_arrival_relieve_sender(arrival);
+    else
+        cv_arrival_fetch(arrival);
+    return true;
+}
+
+/* The label of this rank's own call with the message's number, if it has made one that differs. */
+static const cv_label *rival_call(const covey_comm *comm, const cv_envelope *envelope) {
+    const cv_label *own =
+        comm && envelope->context % CV_LANE_COUNT != 0 ? cv_comm_recall(comm, envelope->tag) : NULL;
+    return own && !cv_label_equal(*own, envelope->label) ? own : NULL;
+}
+
+static void fail_for(const cv_arrival *arrival) {
+    const cv_envelope *envelope = &arrival->envelope;
+    const covey_comm *comm = cv_comm_find(arrival->scope->endpoint, envelope->context);
+    const int receiver = comm ? comm->member : arrival->scope->endpoint->engine->rank;
+    const int sender = comm ? cv_group_member(&comm->members, envelope->source) : envelope->source;
+    const cv_label *rival = rival_call(comm, envelope);
+    char text[256] = "";
+    if (rival) {
+        cv_label_mismatch(envelope->tag, receiver, *rival, sender, envelope->label);
+    } else if (envelope->context % CV_LANE_COUNT == 0) {
+        cv_describe_items(envelope->fingerprint, envelope->count, text, sizeof text);
+        cv_error_set(
+            COVEY_ERR_MISMATCH,
+            "rank %d reached the end of the guard and never received the %s that rank %d sent with tag %d",
+            receiver, text, sender, envelope->tag);
+    } else {
+        cv_label_describe(envelope->label, envelope->tag, text, sizeof text);
+        cv_error_set(
+            COVEY_ERR_MISMATCH,
+            "rank %d called %s, but rank %d reached the end of the guard without its part in that call",
+            sender, text, receiver);
+    }
+    cv_last_error()->names_rank = true;
+    cv_scope_fail(arrival->scope);
+}
+
+void cv_fail_for_leftover(cv_scope *scope) {
+    CV_EACH (link, &scope->arrivals) {
+        const cv_arrival *arrival = CV_OWNER(link, cv_arrival, in_scope);
+        if (arrival->is_held) {
+            fail_for(arrival);
+            return;
+        }
+    }
+}
+
+void cv_intake_queue(cv_arrival *arrival) {
+    cv_endpoint *endpoint = arrival->scope->endpoint;
+    const bool is_plain = arrival->state == CV_INLINE && arrival->envelope.context % CV_LANE_COUNT == 0;
+    if (!is_plain || endpoint->waiters == 0 || !take(arrival, endpoint->buffer_limit))
+        cv_list_append(&endpoint->untaken, &arrival->in_queue);
+}
+
+void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit) {
+    if (endpoint->has_new_room || buffer_limit > endpoint->refused_under)
+        cv_list_splice(&endpoint->untaken, &endpoint->refused);
+    endpoint->has_new_room = false;
+    endpoint->refused_under = buffer_limit;
+    cv_link unseen;
+    cv_list_init(&unseen);
+    cv_list_splice(&unseen, &endpoint->untaken);
+    for (cv_link *link; (link = cv_list_take(&unseen));) {
+        cv_arrival *arrival = CV_OWNER(link, cv_arrival, in_queue);
+        if (isnan(arrival->first_seen))
+            arrival->first_seen = now;
+        const double delay =
+            arrival->state == CV_INLINE ? 0 : (double)buffered_size(arrival) / copied_bytes_per_second;
+        if (rival_call(cv_comm_find(endpoint, arrival->envelope.context), &arrival->envelope))
+            fail_for(arrival);
+        else if (now - arrival->first_seen < delay && has_room(arrival, buffer_limit))
+            cv_list_append(&endpoint->untaken, link);
+        else if (!take(arrival, buffer_limit))
+            cv_list_append(&endpoint->refused, link);
+    }
+}

@@ -1,0 +1,150 @@
+/* The sender's side. A small parcel rides in its packet. A middling one follows its offer at once, and a
+ * large one only when the receiver grants it, so that no rank is ever made to find room for a large one. */
+#include "base/memory.h"
+#include "message/arrival.h"
+#include "message/peer.h"
+
+enum { PUSH_LIMIT = 1 << 20 };
+
+/* The start of a packet: the header, a label in the collective lanes, and the rest of the head. */
+typedef struct head {
+    cv_header header;
+    unsigned char rest[sizeof(cv_label) + sizeof(cv_offer)];
+    size_t rest_size;
+} head;
+
+static void extend(head *start, const void *bytes, size_t size) {
+    memcpy(start->rest + start->rest_size, bytes, size);
+    start->rest_size += size;
+}
+
+static void begin_waiting(cv_send *send, cv_job *job, const cv_parcel *parcel) {
+    cv_scope *scope = job->comm->scope;
+    send->done = false;
+    send->job = job;
+    send->parcel = *parcel;
+    job->sending++;
+    scope->under_way++;
+    scope->loans += job->borrows;
+    cv_job_note_start(job);
+}
+
+static void end(cv_send *send) {
+    cv_job *job = send->job;
+    cv_scope *scope = job->comm->scope;
+    send->done = true;
+    job->sending--;
+    scope->under_way--;
+    scope->loans -= job->borrows;
+    cv_job_notify(job);
+}
+
+static void end_transfer(cv_transfer *transfer) {
+    end(CV_OWNER(transfer, cv_send, transfer));
+}
+
+static void send_small(cv_send *send, cv_job *job, cv_peer *peer, head *start, const cv_parcel *parcel,
+                       bool is_synchronous) {
+    const size_t cost = parcel->body.size + CV_MESSAGE_COST;
+    start->header.count = (uint16_t)parcel->count;
+    if (!is_synchronous && peer->credit >= cost) {
+        peer->credit -= cost;
+        send->done = true;
+    } else {
+        start->header.kind = CV_PACKET_ASKING;
+        extend(start, &(cv_request){send, is_synchronous}, sizeof(cv_request));
+        begin_waiting(send, job, parcel);
+    }
+    cv_engine *engine = job->comm->endpoint->engine;
+    const cv_outgoing packet = {start, parcel->body.bytes, sizeof(cv_header) + start->rest_size,
+                                parcel->body.size, job->is_blocking};
+    engine->operations->send(engine, peer->rank, &packet);
+    job->comm->scope->moves.sent++;
+}
+
+static void post_offer(cv_scope *scope, int rank, const head *start, const cv_parcel *parcel) {
+    if (parcel->block_count == 0) {
+        cv_post(scope, rank, start->header, start->rest, start->rest_size);
+        return;
+    }
+    const size_t size = start->rest_size + parcel->block_count * sizeof(size_t);
+    unsigned char *payload = cv_endpoint_allocate(scope->endpoint, size);
+    if (!payload)
+        return;
+    memcpy(payload, start->rest, start->rest_size);
+    for (size_t i = 0; i < parcel->block_count; i++)
+        memcpy(payload + start->rest_size + i * sizeof(size_t), &parcel->blocks[i].size, sizeof(size_t));
+    cv_post(scope, rank, start->header, payload, size);
+    free(payload);
+}
+
+static void send_large(cv_send *send, cv_job *job, cv_peer *peer, head *start, const cv_parcel *parcel,
+                       bool is_synchronous) {
+    covey_comm *comm = job->comm;
+    const size_t piece_size = comm->settings.piece_limit;
+    const bool pushes = !is_synchronous && peer->push_slots != 0 && parcel->block_count == 0 &&
+                        parcel->body.size <= cv_min(PUSH_LIMIT, piece_size);
+    const int tag = pushes ? CV_FIRST_PUSH_TAG + cv_take_slot(&peer->push_slots) : 0;
+    begin_waiting(send, job, parcel);
+    send->transfer = (cv_transfer){.parcel = &send->parcel,
+                                   .piece_size = piece_size,
+                                   .rank = peer->rank,
+                                   .tag = tag,
+                                   .is_send = true,
+                                   .is_agreed = !pushes,
+                                   .on_end = end_transfer};
+    const cv_offer offer = {
+        {send, is_synchronous}, parcel->count, parcel->body.size, piece_size, (uint64_t)tag};
+    start->header.kind = CV_PACKET_OFFER;
+    extend(start, &offer, sizeof offer);
+    post_offer(comm->scope, peer->rank, start, parcel);
+    if (pushes)
+        cv_transfer_start(comm->endpoint, &send->transfer);
+}
+
+static bool is_small(const cv_parcel *parcel, size_t piece_limit) {
+    const size_t longest_head = sizeof(cv_header) + sizeof(cv_label) + sizeof(cv_request);
+    return parcel->block_count == 0 && parcel->count <= UINT16_MAX &&
+           (parcel->body.size + longest_head <= cv_min(CV_PACKET_LIMIT, piece_limit) ||
+            parcel->body.size == 0);
+}
+
+void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous) {
+    covey_comm *comm = job->comm;
+    cv_scope *scope = comm->scope;
+    cv_peer *peer =
+        scope->has_failed ? NULL : cv_peer_of(comm->endpoint, cv_group_rank(&comm->members, route.member));
+    if (!peer) {
+        send->done = false;
+        cv_job_refuse_start(job);
+        return;
+    }
+    head start;
+    start.header = (cv_header){.scope = cv_scope_id(scope),
+                               .context = comm->context + (uint64_t)route.lane,
+                               .fingerprint = parcel->fingerprint,
+                               .tag = route.tag,
+                               .kind = CV_PACKET_MESSAGE};
+    start.rest_size = 0;
+    if (route.lane != 0)
+        extend(&start, &job->label, sizeof job->label);
+    scope->messages.sent++;
+    if (is_small(parcel, comm->settings.piece_limit))
+        send_small(send, job, peer, &start, parcel, is_synchronous);
+    else
+        send_large(send, job, peer, &start, parcel, is_synchronous);
+}
+
+void cv_on_grant(cv_scope *scope, cv_packet *packet) {
+    cv_send *send;
+    cv_packet_read(packet, &send, sizeof(cv_send *));
+    send->transfer.tag = packet->header.tag;
+    cv_transfer_start(scope->endpoint, &send->transfer);
+}
+
+void cv_on_taken(cv_scope *scope, cv_packet *packet) {
+    (void)scope;
+    cv_send *send;
+    cv_packet_read(packet, &send, sizeof(cv_send *));
+    end(send);
+}

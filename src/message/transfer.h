@@ -1,0 +1,26 @@
+/* One end of a large parcel's journey: its body and then its blocks, in pieces, a few at a time. */
+#ifndef CV_MESSAGE_TRANSFER_H
+#define CV_MESSAGE_TRANSFER_H
+
+#include "message/endpoint.h"
+#include "value/parcel.h"
+
+typedef struct cv_transfer {
+    const cv_parcel *parcel;
+    size_t piece_size;
+    int rank, tag;
+    bool is_send;
+    bool is_agreed; /* the other end is known to take part, so it will end without any further call */
+    void (*on_end)(struct cv_transfer *transfer);
+
+    size_t size, span, offset;
+    int pieces_under_way;
+} cv_transfer;
+
+/* `on_end` may run before this returns. */
+void cv_transfer_start(cv_endpoint *endpoint, cv_transfer *transfer);
+
+/* One of its pieces has ended. */
+void cv_transfer_continue(cv_endpoint *endpoint, cv_transfer *transfer);
+
+#endif

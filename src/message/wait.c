@@ -1,0 +1,141 @@
+/* The one loop in which a rank waits: it spins, then takes in what others are blocked on, then rests. */
+#include "message/wait.h"
+
+#include "message/arrival.h"
+#include "message/job.h"
+
+#include <math.h>
+
+/* In a stream of events the clock is read only this often. */
+enum { EVENTS_BETWEEN_CHORES = 256 };
+
+/* A transfer may need this rank's polls, so it does not rest for as long as a slow one would take. */
+static const double slowest_bytes_per_second = 100e6;
+static const double longest_rest = 20e-3, longest_rest_among_threads = 1e-3;
+
+/* The other ranks may have left the failed guard, and then would never do their part in this wait. */
+static void spread_inner_failure(const cv_wait *wait) {
+    if (wait->scope->has_failed || !wait->job)
+        return;
+    for (cv_scope *inner = cv_scope_on_thread(); inner; inner = inner->outer_on_thread)
+        if (inner->endpoint == wait->scope->endpoint && inner->has_failed) {
+            const cv_cause *cause = &cv_scope_culprit(inner)->cause;
+            cv_error_set(cause->code, "waited outside an inner guard that failed: %s", cause->text);
+            cv_locate(wait->job->comm, wait->job->call, cause->code);
+            cv_scope_fail(wait->scope);
+            return;
+        }
+}
+
+static void do_chores(cv_wait *wait, double now, double waited) {
+    cv_endpoint *endpoint = wait->scope->endpoint;
+    if (endpoint->failed_scopes > 0)
+        spread_inner_failure(wait);
+    cv_jobs_wake_due(endpoint, now);
+    cv_take_in(endpoint, now, wait->settings->buffer_limit);
+    cv_progress_others(endpoint, now, wait->settings->buffer_limit);
+    if (waited >= wait->settings->deadlock_seconds)
+        endpoint->on_long_wait(wait, waited);
+}
+
+static void rest(cv_endpoint *endpoint, double quiet, double longest) {
+    cv_engine *engine = endpoint->engine;
+    if (quiet < (double)endpoint->transfer_bytes / slowest_bytes_per_second)
+        quiet = 0;
+    /* Another thread may take the very event that would wake this one. */
+    longest =
+        fmin(longest, endpoint->threads == CV_THREADS_MULTIPLE ? longest_rest_among_threads : longest_rest);
+    cv_unlock(endpoint);
+    engine->operations->idle(engine, quiet, longest);
+    cv_lock(endpoint);
+}
+
+static bool is_over(cv_wait *wait) {
+    return wait->is_over(wait) || wait->scope->endpoint->is_broken;
+}
+
+static bool keep_waiting(cv_wait *wait, double seconds) {
+    cv_endpoint *endpoint = wait->scope->endpoint;
+    double began = NAN, quiet_since = NAN;
+    int empty_polls = 0;
+    for (unsigned events = 0;;) {
+        const bool moved = cv_progress(endpoint, true);
+        if (is_over(wait))
+            return true;
+        if (moved) {
+            empty_polls = 0;
+            quiet_since = NAN;
+        }
+        if (moved ? ++events % EVENTS_BETWEEN_CHORES != 0 : empty_polls++ < endpoint->engine->spins)
+            continue;
+
+        const double now = cv_now(endpoint);
+        began = isnan(began) ? now : began;
+        quiet_since = isnan(quiet_since) ? now : quiet_since;
+        do_chores(wait, now, now - began);
+        if (is_over(wait))
+            return true;
+        if (now - began >= seconds)
+            return false;
+        if (!moved && !cv_has_errands(endpoint))
+            rest(endpoint, now - quiet_since,
+                 fmin(seconds - (now - began), cv_jobs_next_due(endpoint) - now));
+        empty_polls = moved ? 0 : endpoint->engine->spins;
+    }
+}
+
+bool cv_wait_for(cv_wait *wait, double seconds) {
+    if (is_over(wait))
+        return true;
+    cv_endpoint *endpoint = wait->scope->endpoint;
+    if (!wait->settings)
+        wait->settings = wait->scope->settings;
+    wait->is_timed = !isinf(seconds);
+    wait->serial = ++endpoint->waits_begun;
+    endpoint->waiters++;
+    endpoint->buffer_limit = wait->settings->buffer_limit;
+    const bool ended = keep_waiting(wait, seconds);
+    endpoint->waiters--;
+    return ended;
+}
+
+bool cv_wait_briefly(cv_wait *wait) {
+    if (is_over(wait))
+        return true;
+    cv_endpoint *endpoint = wait->scope->endpoint;
+    const bool moved = cv_catch_up(endpoint, true);
+    if (is_over(wait))
+        return true;
+    do_chores(wait, cv_now(endpoint), 0);
+    if (!moved)
+        rest(endpoint, 0, 0);
+    return is_over(wait);
+}
+
+void cv_wait_firmly(cv_wait *wait) {
+    if (is_over(wait))
+        return;
+    cv_scope *scope = wait->scope;
+    cv_engine *engine = scope->endpoint->engine;
+    const cv_settings *settings = wait->settings ? wait->settings : scope->settings;
+    /* Low ranks give up first, so that one of them ends the job before the others repeat its message. */
+    const double grace =
+        (isinf(settings->deadlock_seconds) ? 0 : settings->deadlock_seconds) + 5 + log2(1 + engine->rank);
+    if (cv_wait_for(wait, settings->timeout_seconds + grace))
+        return;
+    const cv_cause *cause = &cv_scope_culprit(scope)->cause;
+    cv_error_set(scope->has_failed ? cause->code : COVEY_ERR_TIMEOUT,
+                 "%s%srank %d gave up on ranks that stayed away from covey long past timeout.seconds",
+                 scope->has_failed ? cause->text : "", scope->has_failed ? "\n" : "", engine->rank);
+    engine->operations->break_down(engine);
+    cv_scope_break_all(scope->endpoint);
+}
+
+static bool is_sent(cv_wait *wait) {
+    return wait->scope->endpoint->engine->unsent_urgent == 0;
+}
+
+void cv_wait_until_sent(cv_scope *scope) {
+    if (scope->endpoint->engine->unsent_urgent > 0 && !cv_has_helper(scope->endpoint))
+        cv_wait_firmly(&(cv_wait){.scope = scope, .is_over = is_sent});
+}

@@ -1,0 +1,110 @@
+/* covey_run and covey_run_threads: the choice of engine, and the embedded engine's outermost guard. */
+#include "start/run.h"
+
+#include "engine/threads/threads.h"
+
+#include <covey/start.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_THREAD_RANKS = 1 << 16 };
+
+typedef struct program {
+    covey_body *body;
+    void *arg;
+    cv_settings settings;
+    cv_error_record outcome; /* rank 0's */
+} program;
+
+int cv_run_world(cv_world *world, covey_body *body, void *arg) {
+    cv_guard_run(world->guard, body, arg, "the body");
+    return cv_world_end(world, "covey_run");
+}
+
+void cv_print_failure(void) {
+    fprintf(stderr, "covey: %s\n", covey_error_message());
+    fflush(stderr);
+}
+
+/* The first variable that is set speaks for the innermost launcher. SLURM_NTASKS is set in plain batch
+ * scripts too, so it proves nothing. */
+int cv_check_launcher(const char *why_alone) {
+    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < sizeof variables / sizeof variables[0]; i++) {
+        const char *value = getenv(variables[i]);
+        if (!value || !*value)
+            continue;
+        const long count = strtol(value, NULL, 10);
+        if (count <= 1)
+            break;
+        return CV_ERROR(COVEY_ERR_ENGINE,
+                        "the launcher started %ld processes (%s), but each would run alone: %s", count,
+                        variables[i], why_alone);
+    }
+    return COVEY_OK;
+}
+
+static void run_rank(cv_engine *engine, void *arg) {
+    program *run = arg;
+    cv_world world;
+    if (cv_world_open(&world, engine, &run->settings, 0) != COVEY_OK) {
+        engine->operations->break_down(engine);
+        return;
+    }
+    cv_run_world(&world, run->body, run->arg);
+    /* After a fault nobody may be waiting for this rank any more, and `run` may be gone. */
+    if (engine->rank == 0 && !engine->fault)
+        run->outcome = world.outcome;
+    cv_world_free(&world);
+}
+
+static int run_on_threads(program *run, int ranks, bool may_abandon) {
+    const cv_threads_job job = {ranks, run->settings.seed, run_rank, run, may_abandon};
+    int code = cv_threads_run(&job);
+    if (code == COVEY_OK && run->outcome.code != COVEY_OK)
+        code = CV_ERROR(run->outcome.code, "%s", run->outcome.text);
+    if (code != COVEY_OK && job.seed.given)
+        cv_append(cv_last_error()->text, CV_ERROR_ROOM,
+                  "\n    (this run repeats with COVEY_SEED=%" PRIu64 " on %d ranks)", job.seed.value, ranks);
+    return code;
+}
+
+int covey_run_threads(int ranks, covey_body *body, void *arg) {
+    if (!body)
+        return cv_null_argument(__func__, "the body");
+    if (ranks < 1 || ranks > MOST_THREAD_RANKS)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "%s: there cannot be %d ranks, only 1 to %d", __func__, ranks,
+                        MOST_THREAD_RANKS);
+    program run = {.body = body, .arg = arg};
+    CV_TRY(cv_error_in(__func__, cv_settings_init(&run.settings)));
+    return run_on_threads(&run, ranks, false);
+}
+
+static int run_embedded(program *run, const char *ranks_text) {
+    static const cv_setting rank_count = {"COVEY_RANKS", CV_SETTING_COUNT, .least = 1,
+                                          .most = MOST_THREAD_RANKS};
+    size_t ranks = 1;
+    if (ranks_text)
+        CV_TRY(cv_setting_read(&rank_count, ranks_text, &ranks));
+    CV_TRY(cv_check_launcher(ranks_text ? "COVEY_RANKS is set, which runs the ranks as threads of one process"
+                                        : "this libcovey was built without MPI"));
+    return run_on_threads(run, (int)ranks, true);
+}
+
+int covey_run(covey_body *body, void *arg) {
+    program run = {.body = body, .arg = arg};
+    int code = cv_settings_init(&run.settings);
+    if (!body)
+        code = cv_null_argument(__func__, "the body");
+    const char *ranks_text = getenv("COVEY_RANKS");
+    if (ranks_text && !*ranks_text)
+        ranks_text = NULL;
+#if CV_HAS_MPI
+    if (!ranks_text)
+        return cv_run_on_mpi(body, arg, &run.settings, code);
+#endif
+    if (code == COVEY_OK && run_embedded(&run, ranks_text) == COVEY_OK)
+        return 0;
+    cv_print_failure();
+    return 1;
+}

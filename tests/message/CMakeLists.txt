@@ -1,0 +1,1 @@
+covey_suite(message RANKS TCP)

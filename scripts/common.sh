@@ -1,0 +1,64 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What the commands of ./dev share: packages and quiet builds. `root` is the checkout.
+core_packages=(gcc libc6-dev make cmake libxxhash-dev)
+test_packages=(g++ clang libclang-rt-dev libcmocka-dev libopenmpi-dev openmpi-bin libmpich-dev mpich iproute2 python3)
+
+has() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || return 1
+    done
+}
+
+# Debian installs an MPI's compiler wrapper with its programs, before its headers.
+is_usable() {
+    echo '#include <mpi.h>' | "$1" -E -x c - >/dev/null 2>&1
+}
+
+mpi_family() {
+    if [[ $("$1" --version 2>&1) =~ Open\ ?MPI|OpenRTE ]]; then echo openmpi; else echo mpich; fi
+}
+
+project_files() {
+    git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+        [[ ! -f $file ]] || echo "$file"
+    done
+}
+
+# Installs those of the Debian packages that are missing. On other systems it only names them.
+need() {
+    if ! has dpkg-query apt-get; then
+        echo "dev: this needs what Debian calls: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    [[ ${#missing[@]} != 0 ]] || return 0
+    if [[ $(id -u) != 0 ]]; then
+        has sudo || { echo "dev: without sudo, ask root to install: ${missing[*]}" >&2 && exit 1; }
+        as_root=(sudo)
+    fi
+    echo "dev: installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || echo "dev: going on with the package lists at hand" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2 && exit 1; }
+}
+
+# Usage: configure PRESET FOLDER [CMAKE-OPTION...]
+configure() {
+    ! has ninja || export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+    quietly cmake -S "$root" --preset "$1" -B "$2" "${@:3}"
+}
+
+# Usage: build FOLDER TARGET...
+build() {
+    echo "dev: building ${1#"$root"/}" >&2
+    quietly cmake --build "$1" -j "$(getconf _NPROCESSORS_ONLN)" --target "${@:2}"
+}

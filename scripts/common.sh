@@ -10,13 +10,20 @@ has() {
     done
 }
 
-# Debian installs an MPI's compiler wrapper with its programs, before its headers.
-is_usable() {
-    echo '#include <mpi.h>' | "$1" -E -x c - >/dev/null 2>&1
+processors() {
+    getconf _NPROCESSORS_ONLN
 }
 
 mpi_family() {
     if [[ $("$1" --version 2>&1) =~ Open\ ?MPI|OpenRTE ]]; then echo openmpi; else echo mpich; fi
+}
+
+# Whether programs can be built and run with this family of MPI. Debian may have its wrapper without its headers.
+has_mpi() {
+    local suffix=.$1
+    has "mpicc$suffix" || suffix=
+    has "mpicc$suffix" "mpiexec$suffix" && [[ $(mpi_family "mpiexec$suffix") == "$1" ]] &&
+        "mpicc$suffix" -E -x c - <<<'#include <mpi.h>' >/dev/null 2>&1
 }
 
 project_files() {
@@ -60,5 +67,5 @@ configure() {
 # Usage: build FOLDER TARGET...
 build() {
     echo "dev: building ${1#"$root"/}" >&2
-    quietly cmake --build "$1" -j "$(getconf _NPROCESSORS_ONLN)" --target "${@:2}"
+    quietly cmake --build "$1" -j "$(processors)" --target "${@:2}"
 }

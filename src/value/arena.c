@@ -48,9 +48,9 @@ void *cv_arena_take_from_next_chunk(covey_arena *arena, size_t bytes, size_t ali
         arena->allowance -= room;
     }
     arena->current = *place;
-    arena->at = arena->current->bytes;
-    arena->left = arena->current->room;
-    return cv_arena_take(arena, bytes, alignment);
+    arena->at = (uintptr_t)arena->current->bytes;
+    arena->end = arena->at + arena->current->room;
+    return cv_arena_take_from_this_chunk(arena, bytes, alignment);
 }
 
 void covey_arena_reset(covey_arena *arena) {
@@ -58,8 +58,7 @@ void covey_arena_reset(covey_arena *arena) {
         return;
     cv_holdings_free_since(&arena->adopted, (cv_holdings_mark){0, 0});
     arena->current = NULL;
-    arena->at = NULL;
-    arena->left = 0;
+    arena->at = arena->end = 0;
 }
 
 void covey_arena_free(covey_arena *arena) {

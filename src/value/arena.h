@@ -7,8 +7,7 @@
 #include <covey/data.h>
 
 struct covey_arena {
-    char *at;
-    size_t left;
+    uintptr_t at, end;                /* what is left of the current chunk */
     struct cv_chunk *first, *current; /* the chunks after the current one are spare */
     cv_holdings adopted;
     size_t allowance; /* bytes of chunks that it may yet allocate */
@@ -18,15 +17,19 @@ struct covey_arena {
 int cv_arena_create(covey_arena **arena);
 void *cv_arena_take_from_next_chunk(covey_arena *arena, size_t bytes, size_t alignment);
 
+/* At least one byte, or NULL if the chunk in use has no room. */
+static inline void *cv_arena_take_from_this_chunk(covey_arena *arena, size_t bytes, size_t alignment) {
+    const uintptr_t start = (arena->at + alignment - 1) & -alignment;
+    if (start + bytes > arena->end)
+        return NULL;
+    arena->at = start + bytes;
+    return (void *)start;
+}
+
 /* At least one byte. NULL after setting the error. */
 static inline void *cv_arena_take(covey_arena *arena, size_t bytes, size_t alignment) {
-    const size_t lead = -(uintptr_t)arena->at & (alignment - 1);
-    if (lead + bytes > arena->left)
-        return cv_arena_take_from_next_chunk(arena, bytes, alignment);
-    char *start = arena->at + lead;
-    arena->at = start + bytes;
-    arena->left -= lead + bytes;
-    return start;
+    void *start = cv_arena_take_from_this_chunk(arena, bytes, alignment);
+    return start ? start : cv_arena_take_from_next_chunk(arena, bytes, alignment);
 }
 
 #endif

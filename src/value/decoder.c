@@ -222,10 +222,15 @@ static int take_echo(decoder *it, const char *at, size_t size) {
     return memcmp(it->in.at - size, at, size) == 0 ? COVEY_OK : damaged(it, "two copies of a count differ");
 }
 
-/* The actions that may push a frame, or that are rare. */
 static int act(decoder *it, const cv_op *op, char *item) {
     char *at = item + op->offset;
     switch (op->action) {
+    case CV_DO_STRING:
+        return take_string(it, at);
+    case CV_DO_CASE:
+        cv_top(&it->stack)->op += cv_case_holds(op->member, item) ? 0 : op->skip;
+        return COVEY_OK;
+    case CV_DO_DENSE_ARRAY:
     case CV_DO_ARRAY:
         return take_array(it, op->member, item);
     case CV_DO_POINTER:
@@ -244,36 +249,89 @@ static int act(decoder *it, const cv_op *op, char *item) {
     }
 }
 
+/* As allocate, for a small part; NULL where that would need more than a few instructions or malloc. */
+static inline char *allocate_quickly(covey_arena *arena, cv_buffer *blocks, size_t size, size_t alignment) {
+    if (arena)
+        return cv_arena_take_from_this_chunk(arena, size, alignment);
+    if (alignment > _Alignof(max_align_t) || blocks->room - blocks->used < sizeof(void *))
+        return NULL;
+    char *block = malloc(size);
+    cv_store_pointer(blocks->bytes + blocks->used, block);
+    blocks->used += sizeof block;
+    return block;
+}
+
+/* The steps that most values consist of, with all state in registers. It stops at the first that needs more:
+ * a frame, more memory, a long string, an error. That step is then done from its start. */
+__attribute__((always_inline)) static inline void hurry(decoder *it, cv_frame *frame, covey_arena *arena) {
+    const cv_op *op = frame->op, *const program = frame->node->program;
+    const size_t item_size = frame->node->size;
+    const char *at = it->in.at, *const end = it->in.end;
+    cv_buffer *const blocks = &it->supply.holdings->blocks;
+    char *item = frame->item;
+    size_t items_left = frame->end - frame->index;
+    while (op->action <= CV_DO_DENSE_ARRAY && op->copy_size <= (size_t)(end - at)) {
+        const char *next = at + op->copy_size;
+        cv_copy_short(item + op->copy_offset, at, op->copy_size);
+        char *part = NULL;
+        if (op->action == CV_DO_STRING) {
+            const size_t size = next < end ? (unsigned char)*next : SIZE_MAX;
+            if (size > CV_SHORT_STRING || size > (size_t)(end - next))
+                break;
+            if (size > 0 && !(part = allocate_quickly(arena, blocks, size, 1)))
+                break;
+            if (part) {
+                cv_copy_short(part, next + 1, size - 1);
+                part[size - 1] = '\0';
+            }
+            cv_store_pointer(item + op->offset, part);
+            next += cv_max(size, 1);
+        } else if (op->action == CV_DO_DENSE_ARRAY) {
+            const size_t size = cv_dense_array_bytes(op, item, CV_LARGE_BYTES);
+            if (size >= CV_LARGE_BYTES || size > (size_t)(end - next))
+                break;
+            if (size > 0 && !(part = allocate_quickly(arena, blocks, size, op->node->alignment)))
+                break;
+            if (part)
+                cv_copy_short(part, next, size);
+            cv_store_pointer(item + op->offset, part);
+            next += size;
+        }
+        at = next;
+        if (op++->action == CV_DO_END) {
+            if (--items_left == 0)
+                break;
+            op = program;
+            item += item_size;
+        }
+    }
+    it->in.at = at;
+    frame->op = op;
+    frame->item = item;
+    frame->index = frame->end - items_left;
+}
+
 /* Until the top frame is done. */
 static int run(decoder *it) {
-    const size_t floor = it->stack.depth - 1;
-    cv_frame *frame = cv_top(&it->stack);
-    for (const cv_op *next = frame->op;;) {
-        const cv_op *op = next++;
-        char *item = frame->item;
+    for (const size_t floor = it->stack.depth - 1; it->stack.depth > floor;) {
+        cv_frame *frame = cv_top(&it->stack);
+        if (it->supply.arena)
+            hurry(it, frame, it->supply.arena);
+        else
+            hurry(it, frame, NULL);
+        if (frame->index == frame->end) {
+            it->stack.depth--;
+            continue;
+        }
+        const cv_op *op = frame->op++;
         frame->member = op->member;
         if (op->copy_size > cv_reader_left(&it->in))
             return ends_early(it);
+        cv_copy_short(frame->item + op->copy_offset, it->in.at, op->copy_size);
         it->in.at += op->copy_size;
-        cv_copy_short(item + op->copy_offset, it->in.at - op->copy_size, op->copy_size);
-        if (op->action == CV_DO_END) {
-            if (cv_next_item(frame))
-                next = frame->node->program;
-            else if (--it->stack.depth > floor)
-                next = (--frame)->op;
-            else
-                return COVEY_OK;
-        } else if (op->action == CV_DO_STRING) {
-            CV_TRY(take_string(it, item + op->offset));
-        } else if (op->action == CV_DO_CASE) {
-            next += cv_case_holds(op->member, item) ? 0 : op->skip;
-        } else if (op->action != CV_DO_NOTHING) {
-            frame->op = next;
-            CV_TRY(act(it, op, item));
-            frame = cv_top(&it->stack);
-            next = frame->op;
-        }
+        CV_TRY(act(it, op, frame->item));
     }
+    return COVEY_OK;
 }
 
 static int resolve(const decoder *it, const numbered *alias) {
@@ -304,8 +362,9 @@ static int decode_all(decoder *it, const cv_node *root, char *first, size_t coun
 }
 
 int cv_decode_items(const cv_schema *schema, cv_parcel *parcel, char *first, const cv_supply *supply) {
-    decoder it; /* the stack is too large to zero on each call */
-    memset(&it, 0, offsetof(decoder, stack));
+    decoder it; /* field by field, since most of it is seldom used */
+    it.blocks_used = it.targets_met = 0;
+    it.target_runs = it.aliases = (cv_buffer){0};
     it.in = cv_reader_over(parcel->body.bytes, parcel->body.size);
     it.supply = *supply;
     it.parcel = parcel;

@@ -139,10 +139,18 @@ static int put_pointer(encoder *it, const cv_op *op, const char *pointer) {
     return cv_buffer_add(&it->aliases, &later, sizeof later);
 }
 
-/* The actions that may push a frame, or that are rare. */
 static int act(encoder *it, const cv_op *op, const char *item) {
     const char *at = item + op->offset;
     switch (op->action) {
+    case CV_DO_STRING:
+        return put_string(it, cv_load_pointer(at));
+    case CV_DO_CASE:
+        cv_top(&it->stack)->op += cv_case_holds(op->member, item) ? 0 : op->skip;
+        return COVEY_OK;
+    case CV_DO_END:
+        cv_end_item(&it->stack);
+        return COVEY_OK;
+    case CV_DO_DENSE_ARRAY:
     case CV_DO_ARRAY:
         return put_array(it, op->member, item);
     case CV_DO_POINTER:
@@ -162,32 +170,69 @@ static int act(encoder *it, const cv_op *op, const char *item) {
     }
 }
 
-static int run(encoder *it) {
-    cv_frame *frame = cv_top(&it->stack);
-    for (const cv_op *next = frame->op;;) {
-        const cv_op *op = next++;
-        const char *item = frame->item;
-        CV_TRY(reserve(it, op->copy_size + STEP_ROOM));
-        CV_TRY(put_bytes(it, item + op->copy_offset, op->copy_size));
-        if (op->action == CV_DO_END) {
-            if (cv_next_item(frame))
-                next = frame->node->program;
-            else if (--it->stack.depth > 0)
-                next = (--frame)->op;
-            else
-                return COVEY_OK;
-        } else if (op->action == CV_DO_STRING) {
-            CV_TRY(put_string(it, cv_load_pointer(item + op->offset)));
-        } else if (op->action == CV_DO_CASE) {
-            next += cv_case_holds(op->member, item) ? 0 : op->skip;
-        } else if (op->action != CV_DO_NOTHING) {
-            frame->member = op->member;
-            frame->op = next;
-            CV_TRY(act(it, op, item));
-            frame = cv_top(&it->stack);
-            next = frame->op;
+/* The steps that most values consist of, with all state in registers. It stops before the first that needs
+ * more: a frame, more room, a long string, an error. */
+static inline void hurry(cv_buffer *body, cv_frame *frame) {
+    const cv_op *op = frame->op, *const program = frame->node->program;
+    const size_t item_size = frame->node->size;
+    char *item = frame->item, *at = body->bytes + body->used;
+    size_t items_left = frame->end - frame->index, room = body->room - body->used;
+    for (;;) {
+        const size_t copy_size = op->copy_size;
+        const char *part = NULL;
+        size_t part_size = 0, prefix = 0;
+        if (op->action == CV_DO_STRING) {
+            part = cv_load_pointer(item + op->offset);
+            part_size = part ? strlen(part) : 0;
+            prefix = 1;
+            if (part_size >= CV_SHORT_STRING)
+                break;
+        } else if (op->action == CV_DO_DENSE_ARRAY) {
+            part = cv_load_pointer(item + op->offset);
+            part_size = cv_dense_array_bytes(op, item, CV_LARGE_BYTES);
+            if (part_size >= CV_LARGE_BYTES || (!part && part_size > 0))
+                break;
+        } else if (op->action > CV_DO_END) {
+            break;
+        }
+        const size_t size = copy_size + prefix + part_size;
+        if (size > room)
+            break;
+        cv_copy_short(at, item + op->copy_offset, copy_size);
+        if (prefix)
+            at[copy_size] = (char)(part ? part_size + 1 : 0);
+        if (part)
+            cv_copy_short(at + copy_size + prefix, part, part_size);
+        at += size;
+        room -= size;
+        if (op++->action == CV_DO_END) {
+            if (--items_left == 0)
+                break;
+            op = program;
+            item += item_size;
         }
     }
+    body->used = body->room - room;
+    frame->op = op;
+    frame->item = item;
+    frame->index = frame->end - items_left;
+}
+
+static int run(encoder *it) {
+    while (it->stack.depth > 0) {
+        cv_frame *frame = cv_top(&it->stack);
+        hurry(&it->body, frame);
+        if (frame->index == frame->end) {
+            it->stack.depth--;
+            continue;
+        }
+        const cv_op *op = frame->op++;
+        frame->member = op->member;
+        CV_TRY(reserve(it, op->copy_size + STEP_ROOM));
+        CV_TRY(put_bytes(it, frame->item + op->copy_offset, op->copy_size));
+        CV_TRY(act(it, op, frame->item));
+    }
+    return COVEY_OK;
 }
 
 static int encode_all(encoder *it) {
@@ -210,13 +255,13 @@ int cv_encode_items(const cv_roots *roots, cv_buffer *body, cv_buffer *blocks) {
     const cv_node *root = roots->schema->root;
     if (root->dense && !roots->indices)
         return cv_buffer_add(body, roots->first, roots->count * root->size);
-    if (root->plain)
-        CV_TRY(cv_buffer_reserve(body, roots->count * root->least + STEP_ROOM));
-    encoder it; /* the stack is too large to zero on each call */
-    memset(&it, 0, offsetof(encoder, stack));
+    CV_TRY(cv_buffer_reserve(body, root->plain ? roots->count * root->least : 1));
+    encoder it; /* field by field, since most of it is seldom used */
     it.body = *body;
     it.blocks = blocks;
     it.roots = roots;
+    it.runs_done = it.targets_met = 0;
+    it.aliases = (cv_buffer){0};
     cv_stack_init(&it.stack);
     const int code = encode_all(&it);
     *body = it.body;

@@ -14,7 +14,7 @@ typedef struct writer {
 
 static cv_op *add_step(writer *out, cv_action action, const cv_member *member) {
     cv_op *op = &out->ops[out->count++];
-    *op = (cv_op){out->copy_offset, out->copy_size, action, 0, member, NULL, 0};
+    *op = (cv_op){out->copy_offset, out->copy_size, action, .member = member};
     if (member) {
         op->offset = member->offset;
         op->node = member->node;
@@ -155,4 +155,15 @@ void cv_write_program(cv_node *node, cv_op *ops) {
     node->dense = out.count == 1 && ops->copy_size == node->size;
     node->has_gaps = out.has_gaps || out.written != node->size;
     node->uniform = uniform_kind(node);
+}
+
+void cv_mark_dense_arrays(cv_node *node) {
+    for (cv_op *op = node->program; op->action != CV_DO_END; op++)
+        if (op->action == CV_DO_ARRAY && op->member->count_count == 1 && op->node->dense &&
+            !op->node->is_target) {
+            op->action = CV_DO_DENSE_ARRAY;
+            op->count_kind = op->member->counts[0]->node->kind;
+            op->count_offset = op->member->counts[0]->offset;
+            op->item_size = op->node->size;
+        }
 }

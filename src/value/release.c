@@ -33,7 +33,7 @@ static int drop_owned(releaser *it, const cv_op *op, char *item) {
         !cv_enter_target(cv_find_target(&it->sharing, op->node, first)))
         return COVEY_OK;
     if (!first || op->node->plain ||
-        (op->action == CV_DO_ARRAY && (!cv_array_length(op->member, item, &count) || count == 0)))
+        (op->member->role == CV_ARRAY && (!cv_array_length(op->member, item, &count) || count == 0)))
         return drop(it, first);
     return cv_push_owned(&it->stack, op->node, first, count);
 }
@@ -55,6 +55,7 @@ static int step(releaser *it, cv_frame *frame) {
         return cv_next_item(frame) ? COVEY_OK : end_frame(it);
     case CV_DO_STRING:
         return drop(it, cv_load_pointer(at));
+    case CV_DO_DENSE_ARRAY:
     case CV_DO_ARRAY:
     case CV_DO_POINTER:
     case CV_DO_SHARED:

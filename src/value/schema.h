@@ -40,6 +40,7 @@ typedef enum cv_action {
     CV_DO_NOTHING,
     CV_DO_END,
     CV_DO_STRING,
+    CV_DO_DENSE_ARRAY, /* with one count, and items that are no targets */
     CV_DO_ARRAY,
     CV_DO_POINTER,
     CV_DO_SHARED,
@@ -57,7 +58,9 @@ typedef struct cv_op {
     size_t offset;
     const cv_member *member; /* NULL in the program of a string or an opaque type */
     const cv_node *node;
-    size_t skip; /* the steps of a case */
+    size_t skip;        /* the steps of a case */
+    cv_kind count_kind; /* these three repeat the facts of a dense array, to save loads */
+    size_t count_offset, item_size;
 } cv_op;
 
 typedef struct cv_codec {
@@ -76,7 +79,7 @@ struct cv_node {
     size_t index;  /* in the schema's nodes */
     size_t number; /* in its description, where nodes that match are one */
 
-    const cv_op *program;
+    cv_op *program;
     size_t least;    /* the fewest bytes that an item encodes to */
     bool plain;      /* every item encodes to just `least` bytes, by copies alone */
     bool dense;      /* and those are the item's own */
@@ -125,6 +128,13 @@ static inline bool cv_array_length(const cv_member *array, const char *item, siz
     return product >= 0 && !__builtin_mul_overflow(product, (int64_t)array->node->size, &bytes);
 }
 
+/* The bytes in the array of a CV_DO_DENSE_ARRAY step, or `limit` or more if it has that many or a negative
+ * count. */
+static inline size_t cv_dense_array_bytes(const cv_op *op, const char *item, size_t limit) {
+    const size_t count = (size_t)cv_load_integer(op->count_kind, item + op->count_offset);
+    return count < limit ? count * op->item_size : limit;
+}
+
 /* ---- Making one. A schema that is not kept goes with cv_schema_free. ---- */
 
 int cv_schema_create(cv_schema **schema);
@@ -150,6 +160,9 @@ int cv_schema_finish(cv_schema *schema);
  * follow from it. The nodes of its inline members must be done. */
 size_t cv_program_room(const cv_node *node);
 void cv_write_program(cv_node *node, cv_op *ops);
+
+/* Once all nodes have programs, picks the arrays that have a shorter path. */
+void cv_mark_dense_arrays(cv_node *node);
 
 /* ---- The schemas of this process ---- */
 

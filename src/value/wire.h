@@ -13,6 +13,9 @@ enum { CV_NO_TARGET = 0, CV_TARGET_FOLLOWS = 1, CV_TARGET_ELSEWHERE = 2 };
 
 enum { CV_VARINT_ROOM = 10 };
 
+/* A string with fewer characters has a length of one byte. */
+enum { CV_SHORT_STRING = 127 };
+
 typedef struct cv_reader {
     const char *at, *end;
 } cv_reader;

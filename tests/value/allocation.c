@@ -125,9 +125,13 @@ TEST(an_in_place_output_keeps_its_old_items_when_memory_runs_out) {
     assert_ok(cv_output_open(&data, &output));
     assert_ok(cv_pack(&(cv_input){old.layout, &other, 1}, CV_PACK_BORROW, (cv_span){0}, &parcel));
     const animal *animals = mine.animals;
-    SWEEP(cv_unpack_in_place(&parcel, 1, &old, &output)),
-        assert_true(mine.animals == animals && is_zoo(&mine));
-    assert_true(mine.animals != animals && is_zoo(&mine));
+    bool again = true;
+    for (long successes = 0, refusals = 0; again; successes++, animals = mine.animals) {
+        test_fail_allocation(successes);
+        const int code = cv_unpack_in_place(&parcel, 1, &old, &output);
+        again = was_hindered(code, &refusals);
+        assert_true(is_zoo(&mine) && (mine.animals == animals) == (code != COVEY_OK));
+    }
     cv_parcel_release(&parcel);
     assert_ok(covey_free(data));
     assert_ok(covey_free(COVEY_ONE(zoo, &other)));

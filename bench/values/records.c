@@ -1,0 +1,53 @@
+/* The records that travel. */
+#include "values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static unsigned below(uint64_t *state, unsigned bound) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)(*state >> 33) % bound;
+}
+
+static record make_record(uint64_t *state, int64_t id) {
+    const size_t length = 8 + below(state, 17);
+    record made = {id, must_allocate(length + 1), {0}, (int)below(state, 33), NULL};
+    for (size_t i = 0; i < length; i++)
+        made.name[i] = (char)('a' + below(state, 26));
+    made.name[length] = '\0';
+    for (size_t i = 0; i < 3; i++)
+        made.position[i] = below(state, 1000000) / 7.0;
+    if (made.value_count > 0)
+        made.values = must_allocate((size_t)made.value_count * sizeof(double));
+    for (int i = 0; i < made.value_count; i++)
+        made.values[i] = below(state, 1000000) / 3.0;
+    return made;
+}
+
+workload make_workload(covey_comm *comm, size_t count) {
+    const workload work = {comm, covey_rank(comm), must_allocate(count * sizeof(record)), count};
+    uint64_t state = 1;
+    for (size_t i = 0; i < count; i++)
+        work.records[i] = make_record(&state, (int64_t)i);
+    return work;
+}
+
+void free_workload(workload *work) {
+    must(covey_free(COVEY_VECTOR(record, &work->records, &work->count)));
+}
+
+bool same_record(const record *a, const record *b) {
+    bool same = a->id == b->id && strcmp(a->name, b->name) == 0 && a->value_count == b->value_count;
+    for (size_t i = 0; i < 3; i++)
+        same = same && a->position[i] == b->position[i];
+    for (int i = 0; same && i < a->value_count; i++)
+        same = a->values[i] == b->values[i];
+    return same;
+}
+
+bool matches_workload(const workload *work, const record *records, size_t count) {
+    bool same = count == work->count;
+    for (size_t i = 0; same && i < count; i++)
+        same = same_record(&records[i], &work->records[i]);
+    return same;
+}

@@ -1,0 +1,49 @@
+/* A round trip: rank 0 sends records, and rank 1 builds them in its own memory and sends them back. Each trip
+ * first frees what the one before it received. No receiver knows the size of what comes. */
+#ifndef BENCH_VALUES_VALUES_H
+#define BENCH_VALUES_VALUES_H
+
+#include "support/race.h"
+
+#include <covey/covey.h>
+
+typedef struct record {
+    int64_t id;
+    char *name;
+    double position[3];
+    int value_count;
+    double *values;
+} record;
+
+COVEY_STRUCT(record, COVEY_FIELD(int64_t, id), COVEY_STRING(name), COVEY_FIXED(double, position),
+             COVEY_ARRAY(double, values, value_count));
+
+typedef struct workload {
+    covey_comm *comm;
+    int rank;
+    record *records; /* the same on both ranks, so that each can check what it got */
+    size_t count;
+} workload;
+
+/* Seeded: names of 8 to 24 characters, and 0 to 32 values. */
+COVEY_LINKAGE workload make_workload(covey_comm *comm, size_t count);
+COVEY_LINKAGE void free_workload(workload *work);
+COVEY_LINKAGE bool same_record(const record *a, const record *b);
+COVEY_LINKAGE bool matches_workload(const workload *work, const record *records, size_t count);
+
+/* A way to make the trip. `reuse` keeps the memory of one trip for the next, as an arena does. */
+typedef struct courier {
+    void *(*start)(const workload *work, bool reuse);
+    void (*round_trip)(void *state);
+    bool (*verify)(void *state);
+    void (*stop)(void *state);
+} courier;
+
+COVEY_LINKAGE const courier with_covey, by_hand, with_boost, with_mpi4py;
+
+COVEY_LINKAGE void race_large_array(covey_comm *comm);
+
+/* The most by which any rank's resident memory grew during a call, in MiB. Collective. */
+COVEY_LINKAGE double peak_growth(void (*run)(void *arg), void *arg);
+
+#endif

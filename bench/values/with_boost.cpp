@@ -1,0 +1,78 @@
+/* The trip with Boost.MPI, with tracking and class information off. */
+#include "values.h"
+
+#include <algorithm>
+#include <boost/mpi/communicator.hpp>
+#include <boost/serialization/string.hpp>
+#include <boost/serialization/vector.hpp>
+
+namespace {
+
+struct entry {
+    int64_t id;
+    std::string name;
+    double position[3];
+    std::vector<double> values;
+
+    template <class Archive> void serialize(Archive &archive, unsigned) {
+        archive &id &name &boost::serialization::make_array(position, 3) & values;
+    }
+};
+
+} // namespace
+
+BOOST_CLASS_IMPLEMENTATION(entry, boost::serialization::object_serializable)
+BOOST_CLASS_TRACKING(entry, boost::serialization::track_never)
+
+namespace {
+
+struct state {
+    const workload *work;
+    bool reuse;
+    boost::mpi::communicator world;
+    std::vector<entry> entries, got;
+};
+
+void *start(const workload *work, bool reuse) {
+    state *it = new state{work, reuse, {}, {}, {}};
+    for (const record *one = work->records; one < work->records + work->count; one++)
+        it->entries.push_back({one->id,
+                               one->name,
+                               {one->position[0], one->position[1], one->position[2]},
+                               {one->values, one->values + one->value_count}});
+    return it;
+}
+
+void round_trip(void *arg) {
+    state &it = *static_cast<state *>(arg);
+    if (!it.reuse)
+        it.got.clear();
+    if (it.work->rank == 0)
+        it.world.send(1, 0, it.entries);
+    it.world.recv(1 - it.work->rank, 0, it.got);
+    if (it.work->rank == 1)
+        it.world.send(0, 0, it.got);
+}
+
+bool matches(entry &got, const record &sent) {
+    const record view = {got.id,
+                         &got.name[0],
+                         {got.position[0], got.position[1], got.position[2]},
+                         static_cast<int>(got.values.size()),
+                         got.values.data()};
+    return same_record(&view, &sent);
+}
+
+bool verify(void *arg) {
+    state &it = *static_cast<state *>(arg);
+    return std::equal(it.got.begin(), it.got.end(), it.work->records, it.work->records + it.work->count,
+                      matches);
+}
+
+void stop(void *arg) {
+    delete static_cast<state *>(arg);
+}
+
+} // namespace
+
+const courier with_boost = {start, round_trip, verify, stop};

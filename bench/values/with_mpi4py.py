@@ -1,0 +1,30 @@
+"""The trip with mpi4py, on tuples and lists, which pickle fastest. with_mpi4py.c runs this in its process."""
+
+import gc
+import json
+
+from mpi4py import MPI  # type: ignore[import-not-found, import, unused-ignore]
+
+gc.disable()  # the records have no cycles, and collecting would slow their unpickling
+
+
+class Trip:
+    def __init__(self, text: str) -> None:
+        self.records = [
+            (it["id"], it["name"], tuple(map(float, it["position"])), list(map(float, it["values"])))
+            for it in json.loads(text)
+        ]
+        self.got: object = None
+        self.rank: int = MPI.COMM_WORLD.rank
+
+    def round_trip(self) -> None:
+        world = MPI.COMM_WORLD
+        self.got = None
+        if self.rank == 0:
+            world.send(self.records, 1)
+        self.got = world.recv(None, 1 - self.rank)
+        if self.rank == 1:
+            world.send(self.got, 0)
+
+    def verify(self) -> bool:
+        return self.got == self.records

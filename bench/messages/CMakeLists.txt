@@ -1,0 +1,6 @@
+enable_language(CXX)
+find_package(Boost REQUIRED COMPONENTS mpi serialization)
+covey_benchmark(bench_messages main.c latency.c matching.c boost_peer.cpp)
+target_link_libraries(bench_messages PRIVATE Boost::mpi Boost::serialization)
+target_compile_definitions(bench_messages PRIVATE OMPI_SKIP_MPICXX)
+add_custom_target(bench-messages COMMAND ${launch} openmpi 2 $<TARGET_FILE:bench_messages> USES_TERMINAL)

@@ -1,4 +1,4 @@
-/* Messages between two ranks, beside raw MPI.   Usage: bench_messages [small|large|stream|matching|waiting]
+/* Messages between two ranks, beside raw MPI.   Usage: bench_messages [small|medium|large|stream|matching|waiting]
  */
 #include "messages.h"
 
@@ -17,9 +17,11 @@ int main(int argc, char **argv) {
     if (covey_size(comm) != 2)
         must(covey_fail(comm, "this benchmark needs 2 ranks"));
     if (is_wanted("small", argc, argv))
-        measure_ping_pong(comm, 8, 32 << 10);
+        measure_ping_pong(comm, 8, 2 << 10);
+    if (is_wanted("medium", argc, argv))
+        measure_ping_pong(comm, 4 << 10, 256 << 10);
     if (is_wanted("large", argc, argv))
-        measure_ping_pong(comm, 64 << 10, 64 << 20);
+        measure_ping_pong(comm, 512 << 10, 64 << 20);
     if (is_wanted("stream", argc, argv))
         measure_stream(comm);
     if (is_wanted("matching", argc, argv))

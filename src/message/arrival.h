@@ -2,18 +2,10 @@
 #ifndef CV_MESSAGE_ARRIVAL_H
 #define CV_MESSAGE_ARRIVAL_H
 
-#include "message/exchange.h"
+#include "message/envelope.h"
 
 /* A receive names its source or not, and its tag or not. */
 enum { CV_ANY_SOURCE_BIT = 1, CV_ANY_TAG_BIT = 2, CV_PATTERN_COUNT = 4 };
-
-typedef struct cv_envelope {
-    uint64_t context;
-    int source, tag; /* the source is a rank of the engine */
-    cv_label label;
-    uint64_t fingerprint;
-    size_t count;
-} cv_envelope;
 
 typedef enum cv_arrival_state {
     CV_INLINE,   /* its bytes came in the packet */

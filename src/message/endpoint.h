@@ -28,6 +28,8 @@ typedef struct cv_endpoint {
     int threads;    /* the `threads` setting in force */
     bool is_broken; /* the engine has a fault, and every scope has been told */
     uint64_t last_tick;
+    bool has_put_back;
+    cv_event put_back;
 
     cv_scope *root, *recent_scope;
     cv_table scopes, contexts;
@@ -98,6 +100,12 @@ void cv_post(cv_scope *scope, int rank, cv_header header, const void *payload, s
 /* Handles one event of the engine, or runs one errand. Returns whether there was any. */
 bool cv_progress(cv_endpoint *endpoint, bool is_caller);
 
+/* Makes an event that was just polled the next that cv_progress handles. */
+static inline void cv_put_back(cv_endpoint *endpoint, const cv_event *event) {
+    endpoint->put_back = *event;
+    endpoint->has_put_back = true;
+}
+
 /* Handles what is waiting, up to a bound, and wakes the jobs whose time has come. */
 bool cv_catch_up(cv_endpoint *endpoint, bool is_caller);
 
@@ -115,14 +123,19 @@ static inline void cv_unlock(cv_endpoint *endpoint) {
     pthread_mutex_unlock(&endpoint->lock);
 }
 
-/* Takes the lock for a public call. A rank whose calls never wait still hears of failures this way. */
-static inline void cv_enter(cv_endpoint *endpoint) {
-    cv_lock(endpoint);
+/* Catches up every few milliseconds, so that a rank whose calls never wait still hears of failures. */
+static inline void cv_keep_up(cv_endpoint *endpoint) {
     const uint64_t tick = endpoint->engine->operations->tick(endpoint->engine);
     if (tick != endpoint->last_tick) {
         endpoint->last_tick = tick;
         cv_catch_up(endpoint, true);
     }
+}
+
+/* Takes the lock for a public call. */
+static inline void cv_enter(cv_endpoint *endpoint) {
+    cv_lock(endpoint);
+    cv_keep_up(endpoint);
 }
 
 /* Gives the lock up, leaving unfinished work to the helper thread. */

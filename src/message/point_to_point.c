@@ -1,6 +1,7 @@
 /* The public sends, receives and probes. All are one job, with a sending half, a receiving half or both. */
 #include "base/memory.h"
-#include "message/exchange.h"
+#include "message/express.h"
+#include "message/wait.h"
 
 _Static_assert(sizeof(covey_status) == 32, "covey_status has a fixed size");
 
@@ -217,7 +218,55 @@ static order receiving(const char *call, int source, int tag, const covey_data *
     return (order){call, COVEY_NO_RANK, 0, NULL, false, source, tag, out};
 }
 
+/* Each short cut returns CV_AGAIN, having done nothing, unless all is plain and the message is small. */
+static int send_express(covey_comm *comm, int dest, int tag, const covey_data *in) {
+    cv_route route;
+    cv_input input;
+    if (!comm || dest < 0 || check_route(comm, dest, tag, false, &route) != COVEY_OK ||
+        cv_input_open(in, &input) != COVEY_OK || !input.layout->dense)
+        return CV_AGAIN;
+    const cv_parcel parcel = {input.layout->fingerprint, input.count,
+                              .body = {(void *)input.first, input.count * input.layout->item_size}};
+    cv_endpoint *endpoint = comm->endpoint;
+    cv_lock(endpoint);
+    int code = CV_AGAIN;
+    if (cv_send_at_once(comm, route, NULL, &parcel)) {
+        if (endpoint->engine->unsent_urgent > 0)
+            cv_wait_until_sent(comm->scope);
+        cv_keep_up(endpoint);
+        code = cv_comm_check(comm, "covey_send");
+    }
+    cv_leave(endpoint);
+    return code;
+}
+
+static int receive_express(covey_comm *comm, int source, int tag, const covey_data *out,
+                           covey_status *status) {
+    cv_route route;
+    cv_output output;
+    if (!comm || source == COVEY_NO_RANK || check_route(comm, source, tag, true, &route) != COVEY_OK ||
+        cv_output_open(out, &output) != COVEY_OK || !output.layout->dense || !output.first)
+        return CV_AGAIN;
+    cv_glimpse got;
+    cv_lock(comm->endpoint);
+    const bool came = cv_receive_at_once(comm, route, NULL, &output, &got);
+    if (came)
+        memcpy(output.first, got.parcel.body.bytes, got.parcel.body.size);
+    cv_leave(comm->endpoint);
+    if (!came)
+        return CV_AGAIN;
+    if (out->count_at)
+        *out->count_at = got.parcel.count;
+    if (status)
+        *status = (covey_status){
+            .source = got.member - comm->first_remote, .tag = got.tag, .count = got.parcel.count};
+    return COVEY_OK;
+}
+
 int covey_send(covey_comm *comm, int dest, int tag, covey_data in) {
+    const int code = send_express(comm, dest, tag, &in);
+    if (code != CV_AGAIN)
+        return code;
     const order asked = sending(__func__, dest, tag, &in, false);
     return run(comm, &asked, NULL);
 }
@@ -233,6 +282,8 @@ int covey_rsend(covey_comm *comm, int dest, int tag, covey_data in) {
 }
 
 int covey_recv(covey_comm *comm, int source, int tag, covey_data out, covey_status *status) {
+    if (receive_express(comm, source, tag, &out, status) == COVEY_OK)
+        return COVEY_OK;
     const order asked = receiving(__func__, source, tag, &out);
     return run(comm, &asked, status);
 }

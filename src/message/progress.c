@@ -97,8 +97,9 @@ static bool run_errand(cv_link *errands) {
 bool cv_progress(cv_endpoint *endpoint, bool is_caller) {
     cv_engine *engine = endpoint->engine;
     /* Polling comes first, so that a job which keeps waking itself cannot keep packets out. */
-    cv_event event;
-    const bool has_event = engine->operations->poll(engine, &event);
+    cv_event event = endpoint->put_back;
+    const bool has_event = endpoint->has_put_back || engine->operations->poll(engine, &event);
+    endpoint->has_put_back = false;
     if (has_event)
         handle(endpoint, &event);
     if (engine->fault && !endpoint->is_broken) {

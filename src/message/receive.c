@@ -29,13 +29,6 @@ void cv_receive_fill(cv_receive *receive, const void *bytes, size_t size) {
     cv_receive_end(receive);
 }
 
-static bool fits(const cv_output *output, const cv_envelope *envelope) {
-    const uint64_t wanted = output->layout->fingerprint;
-    const bool types_match =
-        wanted == envelope->fingerprint || wanted == CV_ANY_TYPE || envelope->fingerprint == CV_ANY_TYPE;
-    return types_match && envelope->count >= output->least && envelope->count <= output->most;
-}
-
 /* Shows a message to a receive that is not posted. Returns whether it takes it; if not, the receive has
  * ended. */
 static bool meet(cv_receive *receive, const cv_envelope *envelope) {
@@ -46,7 +39,7 @@ static bool meet(cv_receive *receive, const cv_envelope *envelope) {
     receive->tag = envelope->tag;
     receive->parcel.fingerprint = envelope->fingerprint;
     receive->parcel.count = envelope->count;
-    receive->is_misfit = receive->wish.fit && !fits(receive->wish.fit, envelope);
+    receive->is_misfit = receive->wish.fit && !cv_fits(receive->wish.fit, envelope);
     const bool is_mismatch =
         envelope->context % CV_LANE_COUNT != 0 && !cv_label_equal(envelope->label, job->label);
     if (is_mismatch) {
@@ -127,21 +120,9 @@ static void place(cv_arrival *arrival, cv_receive *taker) {
     }
 }
 
-static cv_envelope open_envelope(cv_scope *scope, cv_packet *packet) {
-    const cv_header *header = &packet->header;
-    cv_envelope envelope = {.context = header->context,
-                            .source = packet->source,
-                            .tag = header->tag,
-                            .fingerprint = header->fingerprint,
-                            .count = header->count};
-    if (header->context % CV_LANE_COUNT != 0)
-        cv_packet_read(packet, &envelope.label, sizeof envelope.label);
-    scope->messages.received++;
-    return envelope;
-}
-
 void cv_on_message(cv_scope *scope, cv_packet *packet) {
-    const cv_envelope envelope = open_envelope(scope, packet);
+    const cv_envelope envelope = cv_envelope_read(packet);
+    scope->messages.received++;
     cv_request request = {0};
     if (packet->header.kind == CV_PACKET_ASKING)
         cv_packet_read(packet, &request, sizeof request);
@@ -164,7 +145,8 @@ void cv_on_message(cv_scope *scope, cv_packet *packet) {
 }
 
 void cv_on_offer(cv_scope *scope, cv_packet *packet) {
-    cv_envelope envelope = open_envelope(scope, packet);
+    cv_envelope envelope = cv_envelope_read(packet);
+    scope->messages.received++;
     cv_offer offer;
     cv_packet_read(packet, &offer, sizeof offer);
     envelope.count = offer.count;

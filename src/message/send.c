@@ -46,7 +46,7 @@ static void end_transfer(cv_transfer *transfer) {
 static void send_small(cv_send *send, cv_job *job, cv_peer *peer, head *start, const cv_parcel *parcel,
                        bool is_synchronous) {
     const size_t cost = parcel->body.size + CV_MESSAGE_COST;
-    start->header.count = (uint16_t)parcel->count;
+
     if (!is_synchronous && peer->credit >= cost) {
         peer->credit -= cost;
         send->done = true;
@@ -102,13 +102,6 @@ static void send_large(cv_send *send, cv_job *job, cv_peer *peer, head *start, c
         cv_transfer_start(comm->endpoint, &send->transfer);
 }
 
-static bool is_small(const cv_parcel *parcel, size_t piece_limit) {
-    const size_t longest_head = sizeof(cv_header) + sizeof(cv_label) + sizeof(cv_request);
-    return parcel->block_count == 0 && parcel->count <= UINT16_MAX &&
-           (parcel->body.size + longest_head <= cv_min(CV_PACKET_LIMIT, piece_limit) ||
-            parcel->body.size == 0);
-}
-
 void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous) {
     covey_comm *comm = job->comm;
     cv_scope *scope = comm->scope;
@@ -120,16 +113,12 @@ void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *
         return;
     }
     head start;
-    start.header = (cv_header){.scope = cv_scope_id(scope),
-                               .context = comm->context + (uint64_t)route.lane,
-                               .fingerprint = parcel->fingerprint,
-                               .tag = route.tag,
-                               .kind = CV_PACKET_MESSAGE};
+    start.header = cv_header_for(comm, route, parcel);
     start.rest_size = 0;
     if (route.lane != 0)
         extend(&start, &job->label, sizeof job->label);
     scope->messages.sent++;
-    if (is_small(parcel, comm->settings.piece_limit))
+    if (cv_is_small(parcel, comm->settings.piece_limit))
         send_small(send, job, peer, &start, parcel, is_synchronous);
     else
         send_large(send, job, peer, &start, parcel, is_synchronous);

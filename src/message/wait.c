@@ -9,6 +9,10 @@
 /* In a stream of events the clock is read only this often. */
 enum { EVENTS_BETWEEN_CHORES = 256 };
 
+/* A middling transfer ends within some tens of microseconds, to which a yield would add a noticeable share.
+ */
+enum { TRANSFER_PATIENCE = 4 };
+
 /* A transfer may need this rank's polls, so it does not rest for as long as a slow one would take. */
 static const double slowest_bytes_per_second = 100e6;
 static const double longest_rest = 20e-3, longest_rest_among_threads = 1e-3;
@@ -66,7 +70,8 @@ static bool keep_waiting(cv_wait *wait, double seconds) {
             empty_polls = 0;
             quiet_since = NAN;
         }
-        if (moved ? ++events % EVENTS_BETWEEN_CHORES != 0 : empty_polls++ < endpoint->engine->spins)
+        const int spins = endpoint->engine->spins * (wait->scope->under_way > 0 ? TRANSFER_PATIENCE : 1);
+        if (moved ? ++events % EVENTS_BETWEEN_CHORES != 0 : empty_polls++ < spins)
             continue;
 
         const double now = cv_now(endpoint);
@@ -80,7 +85,7 @@ static bool keep_waiting(cv_wait *wait, double seconds) {
         if (!moved && !cv_has_errands(endpoint))
             rest(endpoint, now - quiet_since,
                  fmin(seconds - (now - began), cv_jobs_next_due(endpoint) - now));
-        empty_polls = moved ? 0 : endpoint->engine->spins;
+        empty_polls = moved ? 0 : spins;
     }
 }
 

@@ -3,7 +3,9 @@ project(covey VERSION 0.1.0 LANGUAGES C DESCRIPTION "Whole C values, balanced lo
 
 set(COVEY_MPI AUTO CACHE STRING "Build the MPI engine: ON, OFF, or AUTO for wherever MPI is found")
 set(COVEY_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+set(COVEY_LAUNCHER embedded CACHE STRING "The engine that scripts/launch runs the tests on")
 option(COVEY_STRICT "Make the compiler's warnings errors" OFF)
+option(COVEY_LTO "Optimise the shared library across files, which saves a tenth of a small message's time" ON)
 option(COVEY_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(COVEY_BENCHMARKS "Offer the benchmarks, which need their peers installed" OFF)
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,6 +1,5 @@
 # Each folder of tests is one program, run at several rank counts on the engine that the build names.
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-set(COVEY_LAUNCHER embedded CACHE STRING "The engine that scripts/launch runs the tests on")
 set(launch ${PROJECT_SOURCE_DIR}/scripts/launch)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)

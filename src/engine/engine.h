@@ -18,6 +18,7 @@ enum { CV_LAST_TRANSFER_TAG = 127 };
 typedef struct cv_event {
     void *token; /* of the transfer that has ended; NULL for a packet */
     int source;
+    bool is_marked;
     const void *bytes; /* valid until the next poll */
     size_t size;
 } cv_event;
@@ -26,7 +27,8 @@ typedef struct cv_event {
 typedef struct cv_outgoing {
     const void *head, *body;
     size_t head_size, body_size;
-    bool urgent; /* counted in `unsent_urgent` */
+    bool urgent;    /* counted in `unsent_urgent` */
+    bool is_marked; /* one bit that reaches the event without making the packet longer */
 } cv_outgoing;
 
 typedef struct cv_engine cv_engine;

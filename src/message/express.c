@@ -4,6 +4,11 @@
 #include "message/arrival.h"
 #include "message/peer.h"
 
+static bool is_same_header(const cv_header *a, const cv_header *b) {
+    return a->context == b->context && a->fingerprint == b->fingerprint && a->tag == b->tag &&
+           a->count == b->count && a->flags == b->flags;
+}
+
 bool cv_send_at_once(covey_comm *comm, cv_route route, const cv_label *label, const cv_parcel *parcel) {
     cv_scope *scope = comm->scope;
     if (scope->has_failed || !cv_is_small(parcel, comm->settings.piece_limit))
@@ -17,11 +22,17 @@ bool cv_send_at_once(covey_comm *comm, cv_route route, const cv_label *label, co
         cv_label label;
     } head;
     head.header = cv_header_for(comm, route, parcel);
-    if (route.lane != 0)
+    cv_outgoing packet = {&head, parcel->body.bytes, sizeof head, parcel->body.size, .urgent = true};
+    if (route.lane != 0) {
         head.label = *label;
+    } else {
+        head.header.flags = CV_REMEMBER;
+        packet.is_marked = is_same_header(&head.header, &peer->sent_header);
+        packet.head_size = packet.is_marked ? 0 : sizeof head.header;
+        if (!packet.is_marked)
+            peer->sent_header = head.header;
+    }
     cv_engine *engine = comm->endpoint->engine;
-    const cv_outgoing packet = {&head, parcel->body.bytes, route.lane != 0 ? sizeof head : sizeof head.header,
-                                parcel->body.size, true};
     engine->operations->send(engine, peer->rank, &packet);
     peer->credit -= cost;
     scope->messages.sent++;
@@ -39,7 +50,7 @@ static bool await_event(cv_engine *engine, cv_event *event) {
 static bool is_awaited(const cv_envelope *wanted, const cv_output *fit, cv_packet *packet,
                        cv_envelope *came) {
     const cv_header *header = &packet->header;
-    cv_packet_read(packet, &packet->header, sizeof packet->header);
+
     if (header->kind != CV_PACKET_MESSAGE || header->context != wanted->context ||
         (packet->source != wanted->source && wanted->source != COVEY_ANY_SOURCE) ||
         (header->tag != wanted->tag && wanted->tag != COVEY_ANY_TAG))
@@ -64,10 +75,11 @@ bool cv_receive_at_once(covey_comm *comm, cv_route route, const cv_label *label,
         !await_event(endpoint->engine, &event))
         return false;
 
-    cv_packet packet = {.source = event.source, .payload = event.bytes, .size = event.size};
+    cv_packet packet;
     cv_envelope came;
     cv_peer *peer = NULL;
-    if (event.token || !is_awaited(&wanted, fit, &packet, &came) ||
+    if (event.token || !cv_packet_open(endpoint, &event, &packet) ||
+        !is_awaited(&wanted, fit, &packet, &came) ||
         (endpoint->posted.key_count > 0 && cv_match_find_posted(endpoint, &came)) ||
         !(peer = cv_peer_of(endpoint, event.source))) {
         cv_put_back(endpoint, &event);

@@ -33,8 +33,12 @@ typedef struct cv_header {
     int32_t tag;
     uint16_t count;
     uint8_t kind;
-    bool ends_fragments;
+    uint8_t flags;
 } cv_header;
+
+/* A marked packet has no header: it repeats the last one from its sender that was to be remembered. Programs
+ * tend to send alike again and again, and a header would push a power of two past MPI's own thresholds. */
+enum { CV_ENDS_FRAGMENTS = 1, CV_REMEMBER = 2 };
 
 _Static_assert(sizeof(cv_header) == 32, "a small packet should fit one cache line, with MPI's own header");
 

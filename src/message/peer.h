@@ -26,6 +26,7 @@ struct cv_peer {
     size_t credit, owed_credit;
     uint64_t push_slots, owed_push_slots, grant_slots; /* a bit for each that is free, or owed */
     cv_link awaiting_grant;
+    cv_header sent_header, received_header; /* the last that were to be remembered */
     unsigned char *fragments;
     size_t fragments_size, fragments_room;
 };
@@ -38,6 +39,24 @@ cv_peer *cv_peer_look_up(cv_endpoint *endpoint, int rank);
 static inline cv_peer *cv_peer_of(cv_endpoint *endpoint, int rank) {
     cv_peer *recent = endpoint->recent_peer;
     return recent && recent->rank == rank ? recent : cv_peer_look_up(endpoint, rank);
+}
+
+/* Finds a packet's header. False means that the engine has broken down. */
+static inline bool cv_packet_open(cv_endpoint *endpoint, const cv_event *event, cv_packet *packet) {
+    packet->source = event->source;
+    packet->payload = event->bytes;
+    packet->size = event->size;
+    if (!event->is_marked) {
+        cv_packet_read(packet, &packet->header, sizeof packet->header);
+        if (!(packet->header.flags & CV_REMEMBER))
+            return true;
+    }
+    cv_peer *peer = cv_peer_of(endpoint, event->source);
+    if (peer && event->is_marked)
+        packet->header = peer->received_header;
+    else if (peer)
+        peer->received_header = packet->header;
+    return peer != NULL;
 }
 
 void cv_peer_settle_up(cv_endpoint *endpoint, cv_peer *peer);

@@ -15,14 +15,14 @@ void cv_post(cv_scope *scope, int rank, cv_header header, const void *payload, s
     const bool urgent = can_end_a_wait(header.kind) && header.kind != CV_PACKET_LOG &&
                         header.kind != CV_PACKET_ALARM && header.kind != CV_PACKET_OFFER;
     header.scope = cv_scope_id(scope);
-    header.ends_fragments = size > PAYLOAD_LIMIT;
+    header.flags = size > PAYLOAD_LIMIT ? CV_ENDS_FRAGMENTS : 0;
     const unsigned char *rest = payload;
     for (; size > PAYLOAD_LIMIT; rest += PAYLOAD_LIMIT, size -= PAYLOAD_LIMIT) {
         const cv_header fragment = {.kind = CV_PACKET_FRAGMENT};
-        engine->operations->send(engine, rank,
-                                 &(cv_outgoing){&fragment, rest, sizeof fragment, PAYLOAD_LIMIT, urgent});
+        engine->operations->send(
+            engine, rank, &(cv_outgoing){&fragment, rest, sizeof fragment, PAYLOAD_LIMIT, urgent, false});
     }
-    engine->operations->send(engine, rank, &(cv_outgoing){&header, rest, sizeof header, size, urgent});
+    engine->operations->send(engine, rank, &(cv_outgoing){&header, rest, sizeof header, size, urgent, false});
     scope->moves.sent += can_end_a_wait(header.kind);
 }
 
@@ -75,11 +75,12 @@ static void handle(cv_endpoint *endpoint, const cv_event *event) {
         cv_transfer_continue(endpoint, event->token);
         return;
     }
-    cv_packet packet = {.source = event->source, .payload = event->bytes, .size = event->size};
-    cv_packet_read(&packet, &packet.header, sizeof packet.header);
+    cv_packet packet;
+    if (!cv_packet_open(endpoint, event, &packet))
+        return;
     if (packet.header.kind == CV_PACKET_CREDIT)
         cv_on_credit(endpoint, &packet);
-    else if (packet.header.kind == CV_PACKET_FRAGMENT || packet.header.ends_fragments)
+    else if (packet.header.kind == CV_PACKET_FRAGMENT || (packet.header.flags & CV_ENDS_FRAGMENTS))
         dispatch_fragments(endpoint, &packet);
     else
         dispatch(endpoint, &packet);

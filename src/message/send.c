@@ -56,8 +56,9 @@ static void send_small(cv_send *send, cv_job *job, cv_peer *peer, head *start, c
         begin_waiting(send, job, parcel);
     }
     cv_engine *engine = job->comm->endpoint->engine;
-    const cv_outgoing packet = {start, parcel->body.bytes, sizeof(cv_header) + start->rest_size,
-                                parcel->body.size, job->is_blocking};
+    const cv_outgoing packet = {
+        start, parcel->body.bytes, sizeof(cv_header) + start->rest_size, parcel->body.size, job->is_blocking,
+        false};
     engine->operations->send(engine, peer->rank, &packet);
     job->comm->scope->moves.sent++;
 }

@@ -6,7 +6,7 @@
 
 #include <mpi.h>
 
-enum { CV_MPI_PACKET_TAG = 0, CV_MPI_GROUP_TAG = CV_LAST_TRANSFER_TAG + 1, CV_MPI_RING_SLOTS = 8 };
+enum { CV_MPI_GROUP_TAG = CV_LAST_TRANSFER_TAG + 1, CV_MPI_RING_SLOTS = 8 };
 
 /* What a request that is under way stands for: a transfer, or a packet that MPI has yet to send. */
 typedef struct cv_mpi_pending {
@@ -17,7 +17,8 @@ typedef struct cv_mpi_pending {
 
 typedef struct cv_mpi_engine {
     cv_engine base;
-    MPI_Comm comm; /* private, and returns its errors */
+    MPI_Comm comm;        /* private, and returns its errors */
+    MPI_Comm packet_comm; /* another such; a packet's tag is its mark */
     int64_t packets_sent, packets_received;
 
     MPI_Request ring[CV_MPI_RING_SLOTS];

@@ -85,9 +85,10 @@ int cv_mpi_share_error(cv_engine *engine, int code) {
 }
 
 int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
-    MPI_Comm private_comm;
+    MPI_Comm private_comm, packet_comm;
     int rank, size, level;
     CV_TRY(make_private(comm, &private_comm, first_side));
+    MPI_TRY(MPI_Comm_dup, private_comm, &packet_comm);
     MPI_TRY(MPI_Comm_rank, private_comm, &rank);
     MPI_TRY(MPI_Comm_size, private_comm, &size);
     MPI_TRY(MPI_Query_thread, &level);
@@ -99,6 +100,7 @@ int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
     code = share_first_error(private_comm, rank, code);
     if (code != COVEY_OK || !block) {
         free(block);
+        MPI_Comm_free(&packet_comm);
         MPI_Comm_free(&private_comm);
         return code;
     }
@@ -110,6 +112,7 @@ int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
                                .allows_threads = level == MPI_THREAD_MULTIPLE,
                                .is_process = true};
     engine->comm = private_comm;
+    engine->packet_comm = packet_comm;
     for (unsigned slot = 0; slot < CV_MPI_RING_SLOTS; slot++)
         cv_mpi_post_slot(engine, slot);
     *opened = &engine->base;
@@ -151,6 +154,7 @@ void cv_mpi_close(cv_engine *base) {
             MPI_Cancel(&engine->ring[slot]);
             MPI_Wait(&engine->ring[slot], MPI_STATUS_IGNORE);
         }
+    MPI_Comm_free(&engine->packet_comm);
     MPI_Comm_free(&engine->comm);
     base->fault = COVEY_ERR_ENGINE;
     cv_append(base->fault_text, sizeof base->fault_text, "MPI has been finalised");

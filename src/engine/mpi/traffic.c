@@ -121,7 +121,8 @@ static void send_packet(cv_engine *base, int rank, const cv_outgoing *packet) {
         memcpy((char *)*spare + packet->head_size, packet->body, packet->body_size);
 
     MPI_Request *request = &engine->requests[engine->count];
-    const int result = MPI_Isend(*spare, (int)size, MPI_BYTE, rank, CV_MPI_PACKET_TAG, engine->comm, request);
+    const int result =
+        MPI_Isend(*spare, (int)size, MPI_BYTE, rank, packet->is_marked, engine->packet_comm, request);
     int sent = 0;
     if (!cv_mpi_check(engine, result, "MPI_Isend") ||
         !cv_mpi_check(engine, MPI_Test(request, &sent, MPI_STATUS_IGNORE), "MPI_Test"))
@@ -158,8 +159,8 @@ static void start_receive(cv_engine *base, int rank, int tag, void *bytes, size_
 }
 
 void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot) {
-    const int result = MPI_Irecv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, MPI_ANY_SOURCE,
-                                 CV_MPI_PACKET_TAG, engine->comm, &engine->ring[slot]);
+    const int result = MPI_Irecv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG,
+                                 engine->packet_comm, &engine->ring[slot]);
     cv_mpi_check(engine, result, "MPI_Irecv");
 }
 
@@ -176,7 +177,7 @@ static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
     if (!cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, &status), "MPI_Test") || !arrived)
         return false;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    *event = (cv_event){NULL, status.MPI_SOURCE, engine->slots[slot], (size_t)size};
+    *event = (cv_event){NULL, status.MPI_SOURCE, status.MPI_TAG != 0, engine->slots[slot], (size_t)size};
     engine->next_slot++;
     engine->slot_is_lent = true;
     engine->packets_received++;

@@ -72,7 +72,7 @@ static void send_packet(cv_engine *engine, int rank, const cv_outgoing *packet) 
     cv_letter *letter = new_letter(own(engine), size);
     if (!letter)
         return;
-    letter->event = (cv_event){NULL, engine->rank, letter->packet, size};
+    letter->event = (cv_event){NULL, engine->rank, packet->is_marked, letter->packet, size};
     memcpy(letter->packet, packet->head, packet->head_size);
     if (packet->body_size > 0)
         memcpy(letter->packet + packet->head_size, packet->body, packet->body_size);
@@ -115,11 +115,12 @@ static void start_end(cv_thread_rank *rank, int peer, int tag, cv_event event, v
 }
 
 static void start_send(cv_engine *engine, int rank, int tag, const void *bytes, size_t size, void *token) {
-    start_end(own(engine), rank, tag, (cv_event){token, -1, NULL, size}, (void *)bytes, true);
+    start_end(own(engine), rank, tag, (cv_event){.token = token, .source = -1, .size = size}, (void *)bytes,
+              true);
 }
 
 static void start_receive(cv_engine *engine, int rank, int tag, void *bytes, size_t size, void *token) {
-    start_end(own(engine), rank, tag, (cv_event){token, -1, NULL, size}, bytes, false);
+    start_end(own(engine), rank, tag, (cv_event){.token = token, .source = -1, .size = size}, bytes, false);
 }
 
 static cv_link *take_letter(cv_thread_rank *rank) {

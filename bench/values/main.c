@@ -1,4 +1,4 @@
-/* Round trips of nested values between 2 ranks.   Usage: bench_values [records|one|scale|large] */
+/* Round trips of nested values between 2 ranks.   Usage: bench_values [records|one|scale|large|0..6] */
 #include "values.h"
 
 #include <covey/mpi.h>
@@ -50,6 +50,20 @@ static void race_records(covey_comm *comm, size_t count, size_t rounds, size_t r
     free_workload(&work);
 }
 
+/* Among the others, a contender's freed memory stays in the heap. Alone, malloc may give it back to the
+ * system after each trip, and the next pays for fresh pages. */
+static void time_alone(covey_comm *comm, size_t number) {
+    workload work = make_workload(comm, RECORDS);
+    contender one = enter(&entrants[number], &work);
+    race(&one, 1, 11, 3);
+    if (work.rank == 0 && number == 0)
+        printf("\n%5d records, each in its own process %11s\n", RECORDS, "µs");
+    if (work.rank == 0)
+        printf("  %-36s %10.2f\n", one.name, 1e6 * median_seconds(&one));
+    entrants[number].way->stop(one.arg);
+    free_workload(&work);
+}
+
 static void race_sizes(covey_comm *comm) {
     workload work[2] = {make_workload(comm, RECORDS), make_workload(comm, 10 * (size_t)RECORDS)};
     if (work->rank == 0)
@@ -84,6 +98,8 @@ int main(int argc, char **argv) {
         race_sizes(comm);
     if (!only || strcmp(only, "large") == 0)
         race_large_array(comm);
+    if (only && only[0] >= '0' && only[0] < '0' + ENTRANTS)
+        time_alone(comm, (size_t)(only[0] - '0'));
     must(covey_comm_free(comm));
     MPI_Finalize();
     return 0;

@@ -46,7 +46,7 @@ void *start(const workload *work, bool reuse) {
 void round_trip(void *arg) {
     state &it = *static_cast<state *>(arg);
     if (!it.reuse)
-        it.got.clear();
+        it.got = std::vector<entry>();
     if (it.work->rank == 0)
         it.world.send(1, 0, it.entries);
     it.world.recv(1 - it.work->rank, 0, it.got);

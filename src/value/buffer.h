@@ -43,6 +43,10 @@ static inline void cv_buffer_free(cv_buffer *buffer) {
 /* As cv_allocate, for a type that may need more alignment than malloc gives. */
 void *cv_allocate_aligned(size_t bytes, size_t alignment);
 
+static inline bool cv_is_aligned(const void *address, size_t alignment) {
+    return ((uintptr_t)address & (alignment - 1)) == 0;
+}
+
 /* A buffer as an array of T. */
 #define CV_BUFFER_ITEMS(T, buffer) ((T *)(void *)(buffer)->bytes)
 #define CV_BUFFER_COUNT(T, buffer) ((buffer)->used / sizeof(T))

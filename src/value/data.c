@@ -43,22 +43,24 @@ int cv_input_open(const covey_data *data, cv_input *input) {
     return COVEY_OK;
 }
 
-int cv_output_open(const covey_data *data, cv_output *output) {
-    *output = (cv_output){&no_type.layout, 0, SIZE_MAX, NULL, *data};
-    if (data->shape == COVEY_SHAPE_NONE)
-        return COVEY_OK;
-    const cv_layout *layout;
-    CV_TRY(open_type(data, &layout));
+static inline int open_output(const covey_data *data, const cv_layout **layout) {
+    CV_TRY(open_type(data, layout));
     if (data->flags & COVEY_DATA_CONST)
-        return CV_ERROR(COVEY_ERR_ARGUMENT, "the output of %s is const", layout->name);
-    if (data->shape != COVEY_SHAPE_VECTOR) {
-        CV_TRY(check_memory("output", layout, data->items, data->count));
-        output->first = data->items;
-        output->least = data->shape == COVEY_SHAPE_MANY ? data->count : 0;
-        output->most = data->count;
-    }
-    output->layout = layout;
-    return COVEY_OK;
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "the output of %s is const", (*layout)->name);
+    return check_memory("output", *layout, data->items, data->count);
+}
+
+int cv_output_open(const covey_data *data, cv_output *output) {
+    const cv_layout *layout = &no_type.layout;
+    const int code = data->shape == COVEY_SHAPE_NONE ? COVEY_OK : open_output(data, &layout);
+    const bool has_room =
+        code == COVEY_OK && (data->shape == COVEY_SHAPE_MANY || data->shape == COVEY_SHAPE_UP_TO);
+    output->layout = code == COVEY_OK ? layout : &no_type.layout;
+    output->least = has_room && data->shape == COVEY_SHAPE_MANY ? data->count : 0;
+    output->most = has_room ? data->count : SIZE_MAX;
+    output->first = has_room ? data->items : NULL;
+    output->data = *data;
+    return code;
 }
 
 int cv_output_check(const cv_output *output, uint64_t fingerprint, size_t count) {

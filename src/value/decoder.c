@@ -1,7 +1,7 @@
 /* The decoder. It checks each length against the bytes that are left before it allocates. */
 #include "value/decoder.h"
 
-#include "value/wire.h"
+#include "value/quick.h"
 
 typedef struct decoder {
     cv_reader in;
@@ -52,12 +52,13 @@ static inline char *allocate(const cv_supply *supply, size_t size, size_t alignm
 }
 
 char *cv_supply_items(const cv_supply *supply, const cv_node *node, size_t count) {
-    if (count > PTRDIFF_MAX / node->size) {
+    ptrdiff_t size;
+    if (__builtin_mul_overflow(count, node->size, &size)) {
         cv_error_set(COVEY_ERR_MEMORY, "out of memory for %zu × %s", count, node->name);
         return NULL;
     }
-    char *items = allocate(supply, count * node->size, node->alignment);
-    return items && node->has_gaps ? memset(items, 0, count * node->size) : items;
+    char *items = allocate(supply, (size_t)size, node->alignment);
+    return items && node->has_gaps ? memset(items, 0, (size_t)size) : items;
 }
 
 int cv_supply_adopt(const cv_supply *supply, cv_span *span) {
@@ -89,7 +90,7 @@ static int find_large(decoder *it, size_t size, cv_span **block) {
 /* The block itself if the parcel owns it, and otherwise a copy. */
 static int take_block(decoder *it, cv_span *block, size_t alignment, char **bytes) {
     *bytes = block->bytes;
-    if (it->parcel->owns_blocks && (uintptr_t)block->bytes % alignment == 0)
+    if (it->parcel->owns_blocks && cv_is_aligned(block->bytes, alignment))
         return cv_supply_adopt(&it->supply, block);
     *bytes = allocate(&it->supply, block->size, alignment);
     if (!*bytes)
@@ -249,76 +250,14 @@ static int act(decoder *it, const cv_op *op, char *item) {
     }
 }
 
-/* As allocate, for a small part; NULL where that would need more than a few instructions or malloc. */
-static inline char *allocate_quickly(covey_arena *arena, cv_buffer *blocks, size_t size, size_t alignment) {
-    if (arena)
-        return cv_arena_take_from_this_chunk(arena, size, alignment);
-    if (alignment > _Alignof(max_align_t) || blocks->room - blocks->used < sizeof(void *))
-        return NULL;
-    char *block = malloc(size);
-    cv_store_pointer(blocks->bytes + blocks->used, block);
-    blocks->used += sizeof block;
-    return block;
-}
-
-/* The steps that most values consist of, with all state in registers. It stops at the first that needs more:
- * a frame, more memory, a long string, an error. That step is then done from its start. */
-__attribute__((always_inline)) static inline void hurry(decoder *it, cv_frame *frame, covey_arena *arena) {
-    const cv_op *op = frame->op, *const program = frame->node->program;
-    const size_t item_size = frame->node->size;
-    const char *at = it->in.at, *const end = it->in.end;
-    cv_buffer *const blocks = &it->supply.holdings->blocks;
-    char *item = frame->item;
-    size_t items_left = frame->end - frame->index;
-    while (op->action <= CV_DO_DENSE_ARRAY && op->copy_size <= (size_t)(end - at)) {
-        const char *next = at + op->copy_size;
-        cv_copy_short(item + op->copy_offset, at, op->copy_size);
-        char *part = NULL;
-        if (op->action == CV_DO_STRING) {
-            const size_t size = next < end ? (unsigned char)*next : SIZE_MAX;
-            if (size > CV_SHORT_STRING || size > (size_t)(end - next))
-                break;
-            if (size > 0 && !(part = allocate_quickly(arena, blocks, size, 1)))
-                break;
-            if (part) {
-                cv_copy_short(part, next + 1, size - 1);
-                part[size - 1] = '\0';
-            }
-            cv_store_pointer(item + op->offset, part);
-            next += cv_max(size, 1);
-        } else if (op->action == CV_DO_DENSE_ARRAY) {
-            const size_t size = cv_dense_array_bytes(op, item, CV_LARGE_BYTES);
-            if (size >= CV_LARGE_BYTES || size > (size_t)(end - next))
-                break;
-            if (size > 0 && !(part = allocate_quickly(arena, blocks, size, op->node->alignment)))
-                break;
-            if (part)
-                cv_copy_short(part, next, size);
-            cv_store_pointer(item + op->offset, part);
-            next += size;
-        }
-        at = next;
-        if (op++->action == CV_DO_END) {
-            if (--items_left == 0)
-                break;
-            op = program;
-            item += item_size;
-        }
-    }
-    it->in.at = at;
-    frame->op = op;
-    frame->item = item;
-    frame->index = frame->end - items_left;
-}
-
 /* Until the top frame is done. */
 static int run(decoder *it) {
     for (const size_t floor = it->stack.depth - 1; it->stack.depth > floor;) {
         cv_frame *frame = cv_top(&it->stack);
         if (it->supply.arena)
-            hurry(it, frame, it->supply.arena);
+            cv_decode_quickly(&it->in, frame, NULL, it->supply.arena);
         else
-            hurry(it, frame, NULL);
+            cv_decode_quickly(&it->in, frame, &it->supply.holdings->blocks, NULL);
         if (frame->index == frame->end) {
             it->stack.depth--;
             continue;

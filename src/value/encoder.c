@@ -1,11 +1,8 @@
 /* The encoder. */
 #include "value/encoder.h"
 
+#include "value/quick.h"
 #include "value/sharing.h"
-#include "value/wire.h"
-
-/* Room that each step may use without asking: a length, a marker, or a target's number. */
-enum { STEP_ROOM = 16 };
 
 /* Items that must be done before their sizes are taken to predict the rest. */
 enum { FAIR_SAMPLE = 16, BOLDEST_GUESS = 1024 };
@@ -170,65 +167,17 @@ static int act(encoder *it, const cv_op *op, const char *item) {
     }
 }
 
-/* The steps that most values consist of, with all state in registers. It stops before the first that needs
- * more: a frame, more room, a long string, an error. */
-static inline void hurry(cv_buffer *body, cv_frame *frame) {
-    const cv_op *op = frame->op, *const program = frame->node->program;
-    const size_t item_size = frame->node->size;
-    char *item = frame->item, *at = body->bytes + body->used;
-    size_t items_left = frame->end - frame->index, room = body->room - body->used;
-    for (;;) {
-        const size_t copy_size = op->copy_size;
-        const char *part = NULL;
-        size_t part_size = 0, prefix = 0;
-        if (op->action == CV_DO_STRING) {
-            part = cv_load_pointer(item + op->offset);
-            part_size = part ? strlen(part) : 0;
-            prefix = 1;
-            if (part_size >= CV_SHORT_STRING)
-                break;
-        } else if (op->action == CV_DO_DENSE_ARRAY) {
-            part = cv_load_pointer(item + op->offset);
-            part_size = cv_dense_array_bytes(op, item, CV_LARGE_BYTES);
-            if (part_size >= CV_LARGE_BYTES || (!part && part_size > 0))
-                break;
-        } else if (op->action > CV_DO_END) {
-            break;
-        }
-        const size_t size = copy_size + prefix + part_size;
-        if (size > room)
-            break;
-        cv_copy_short(at, item + op->copy_offset, copy_size);
-        if (prefix)
-            at[copy_size] = (char)(part ? part_size + 1 : 0);
-        if (part)
-            cv_copy_short(at + copy_size + prefix, part, part_size);
-        at += size;
-        room -= size;
-        if (op++->action == CV_DO_END) {
-            if (--items_left == 0)
-                break;
-            op = program;
-            item += item_size;
-        }
-    }
-    body->used = body->room - room;
-    frame->op = op;
-    frame->item = item;
-    frame->index = frame->end - items_left;
-}
-
 static int run(encoder *it) {
     while (it->stack.depth > 0) {
         cv_frame *frame = cv_top(&it->stack);
-        hurry(&it->body, frame);
+        cv_encode_quickly(&it->body, frame);
         if (frame->index == frame->end) {
             it->stack.depth--;
             continue;
         }
         const cv_op *op = frame->op++;
         frame->member = op->member;
-        CV_TRY(reserve(it, op->copy_size + STEP_ROOM));
+        CV_TRY(reserve(it, op->copy_size + CV_STEP_ROOM));
         CV_TRY(put_bytes(it, frame->item + op->copy_offset, op->copy_size));
         CV_TRY(act(it, op, frame->item));
     }

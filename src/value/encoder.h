@@ -4,6 +4,9 @@
 
 #include "value/stack.h"
 
+/* Room that each step asks for beyond its copy: for a length, a marker, or a target's number. */
+enum { CV_STEP_ROOM = 16 };
+
 /* Appends the items to `body`. Large strings and dense arrays are listed in `blocks` instead, as spans of the
  * items' own memory, unless that is NULL. */
 int cv_encode_items(const cv_roots *roots, cv_buffer *body, cv_buffer *blocks);

@@ -1,5 +1,8 @@
 /* Items become a parcel. */
 #include "value/encoder.h"
+#include "value/quick.h"
+
+enum { FEW_ITEMS = 16 };
 
 static int copy_blocks(cv_parcel *parcel) {
     for (size_t i = 0; i < parcel->block_count; i++) {
@@ -40,18 +43,34 @@ static int pack(const cv_roots *roots, cv_pack_mode mode, cv_span scratch, cv_pa
     return code;
 }
 
-int cv_pack(const cv_input *input, cv_pack_mode mode, cv_span scratch, cv_parcel *parcel) {
-    const cv_layout *layout = input->layout;
-    const size_t size = input->count * layout->item_size;
-    if (!layout->dense || (mode != CV_PACK_BORROW && size > scratch.size)) {
-        const cv_roots roots = cv_roots_of(input);
-        return pack(&roots, mode, scratch, parcel);
-    }
-    void *body = (void *)input->first;
-    if (mode != CV_PACK_BORROW)
-        body = size > 0 ? memcpy(scratch.bytes, body, size) : scratch.bytes;
-    *parcel = (cv_parcel){.fingerprint = layout->fingerprint, .count = input->count, .body = {body, size}};
+static inline int lend(const cv_input *input, void *body, size_t size, cv_parcel *parcel) {
+    *parcel =
+        (cv_parcel){.fingerprint = input->layout->fingerprint, .count = input->count, .body = {body, size}};
     return COVEY_OK;
+}
+
+/* A few flat items mostly fit the scratch, and then need none of the encoder's state. */
+__attribute__((noinline)) static int pack_all(const cv_input *input, cv_pack_mode mode, cv_span scratch,
+                                              cv_parcel *parcel) {
+    const cv_node *root = cv_schema_of(input->layout)->root;
+    if (root->flat && input->count > 0 && input->count <= FEW_ITEMS && scratch.size > 0) {
+        cv_buffer body = cv_buffer_over(scratch.bytes, scratch.size);
+        cv_frame frame = {root, (char *)input->first, 0, input->count, NULL, {root->program}};
+        cv_encode_quickly(&body, &frame);
+        if (frame.index == frame.end)
+            return lend(input, body.bytes, body.used, parcel);
+    }
+    const cv_roots roots = cv_roots_of(input);
+    return pack(&roots, mode, scratch, parcel);
+}
+
+int cv_pack(const cv_input *input, cv_pack_mode mode, cv_span scratch, cv_parcel *parcel) {
+    const size_t size = input->count * input->layout->item_size;
+    if (input->layout->dense && mode == CV_PACK_BORROW)
+        return lend(input, (void *)input->first, size, parcel);
+    if (!input->layout->dense || size > scratch.size)
+        return pack_all(input, mode, scratch, parcel);
+    return lend(input, size > 0 ? memcpy(scratch.bytes, input->first, size) : scratch.bytes, size, parcel);
 }
 
 int cv_pack_chosen(const cv_input *input, const size_t *indices, size_t count, cv_pack_mode mode,

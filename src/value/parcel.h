@@ -76,6 +76,20 @@ int cv_pack(const cv_input *input, cv_pack_mode mode, cv_span scratch, cv_parcel
 int cv_pack_chosen(const cv_input *input, const size_t *indices, size_t count, cv_pack_mode mode,
                    cv_span scratch, cv_parcel *parcel);
 
+/* A body that is being written. */
+typedef struct cv_packing {
+    cv_input rest;
+    size_t done; /* bytes of the body that are final */
+} cv_packing;
+
+/* Starts a parcel whose body is sized and allocated but not yet written, so that its start can travel while
+ * the rest is encoded. False, with no error and no parcel, unless the items are many, sound and easy to size.
+ */
+bool cv_pack_begin(const cv_input *input, cv_parcel *parcel, cv_packing *packing);
+
+/* Writes at least the first `wanted` bytes, or all. It cannot fail. */
+void cv_pack_more(const cv_parcel *parcel, cv_packing *packing, size_t wanted);
+
 /* Checks the parcels against the output and decodes them into it, one after the other. It takes over, rather
  * than copies, owned blocks and the owned body of a dense vector; the parcels still need cv_parcel_release.
  * A dense body that lies where it would land is left there. Bodies need no alignment. After an error the

@@ -150,15 +150,19 @@ void cv_write_program(cv_node *node, cv_op *ops) {
         out.written = node->size;
         node->least = 1;
     }
-    add_step(&out, CV_DO_END, NULL);
+    cv_op *end = add_step(&out, CV_DO_END, NULL);
+    end->is_last = true;
+    if (end > ops && end->copy_size == 0)
+        end[-1].is_last = true;
     node->program = ops;
     node->dense = out.count == 1 && ops->copy_size == node->size;
     node->has_gaps = out.has_gaps || out.written != node->size;
     node->uniform = uniform_kind(node);
 }
 
-void cv_mark_dense_arrays(cv_node *node) {
-    for (cv_op *op = node->program; op->action != CV_DO_END; op++)
+void cv_find_short_paths(cv_node *node) {
+    node->flat = !node->plain;
+    for (cv_op *op = node->program; op->action != CV_DO_END; op++) {
         if (op->action == CV_DO_ARRAY && op->member->count_count == 1 && op->node->dense &&
             !op->node->is_target) {
             op->action = CV_DO_DENSE_ARRAY;
@@ -166,4 +170,6 @@ void cv_mark_dense_arrays(cv_node *node) {
             op->count_offset = op->member->counts[0]->offset;
             op->item_size = op->node->size;
         }
+        node->flat &= op->action <= CV_DO_DENSE_ARRAY;
+    }
 }

@@ -20,6 +20,7 @@ static const cv_schema *built_in_schema(cv_kind kind) {
         return &it->schema;
     it->node = cv_built_in_node(kind);
     cv_write_program(&it->node, it->ops);
+    cv_find_short_paths(&it->node);
     it->schema.layout =
         (cv_layout){cv_built_in_fingerprint(kind), it->node.size, it->node.dense, false, it->node.name};
     it->schema.root = &it->node;

@@ -89,8 +89,19 @@ int cv_list_holdings(const cv_input *input, cv_holdings *holdings) {
     return code;
 }
 
+static void free_flat(const cv_node *node, const char *item, size_t count) {
+    for (; count > 0; count--, item += node->size)
+        for (const cv_op *op = node->program; op->action != CV_DO_END; op++)
+            if (op->action != CV_DO_NOTHING)
+                free(cv_load_pointer(item + op->offset));
+}
+
 static int free_owned(const cv_input *input) {
     const cv_schema *schema = cv_schema_of(input->layout);
+    if (schema->root->flat) {
+        free_flat(schema->root, input->first, input->count);
+        return COVEY_OK;
+    }
     if (!schema->shares && !schema->may_run_deep)
         return cv_list_holdings(input, NULL);
     void *first_holdings[FIRST_HOLDINGS];

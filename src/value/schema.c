@@ -82,7 +82,7 @@ int cv_schema_finish(cv_schema *schema) {
         schema->layout.calls_user |= schema->nodes[n]->kind == CV_OPAQUE;
     }
     for (size_t n = 0; n < schema->node_count; n++)
-        cv_mark_dense_arrays(schema->nodes[n]);
+        cv_find_short_paths(schema->nodes[n]);
     unsigned char depths[CV_MOST_NODES] = {0};
     schema->may_run_deep = depth_of(schema->root, depths) > CV_FIRST_FRAMES;
     schema->layout.item_size = schema->root->size;

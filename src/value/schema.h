@@ -36,6 +36,7 @@ typedef struct cv_member {
     bool echoes; /* a count or tag that lies inside an earlier member, and so has arrived already */
 } cv_member;
 
+/* Those up to CV_DO_DENSE_ARRAY need no frame. */
 typedef enum cv_action {
     CV_DO_NOTHING,
     CV_DO_END,
@@ -55,6 +56,7 @@ typedef enum cv_action {
 typedef struct cv_op {
     size_t copy_offset, copy_size;
     cv_action action;
+    bool is_last; /* it is the end, or only an end without a copy follows */
     size_t offset;
     const cv_member *member; /* NULL in the program of a string or an opaque type */
     const cv_node *node;
@@ -83,6 +85,7 @@ struct cv_node {
     size_t least;    /* the fewest bytes that an item encodes to */
     bool plain;      /* every item encodes to just `least` bytes, by copies alone */
     bool dense;      /* and those are the item's own */
+    bool flat;       /* it is not plain, but only because of its own strings and CV_DO_DENSE_ARRAYs */
     bool has_gaps;   /* decoding leaves some of its bytes unwritten */
     bool is_target;  /* shared pointers may point at such items */
     cv_kind uniform; /* if its items are just numbers of one kind, back to back */
@@ -161,8 +164,8 @@ int cv_schema_finish(cv_schema *schema);
 size_t cv_program_room(const cv_node *node);
 void cv_write_program(cv_node *node, cv_op *ops);
 
-/* Once all nodes have programs, picks the arrays that have a shorter path. */
-void cv_mark_dense_arrays(cv_node *node);
+/* Once all nodes have programs, finds the arrays and nodes that have a shorter path. */
+void cv_find_short_paths(cv_node *node);
 
 /* ---- The schemas of this process ---- */
 

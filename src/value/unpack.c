@@ -35,7 +35,7 @@ static int check(const cv_parcel *parcels, size_t parcel_count, const cv_output 
 static cv_parcel *whole_vector(cv_parcel *parcels, size_t total, const cv_node *root) {
     while (parcels->count == 0)
         parcels++;
-    const bool fits = parcels->count == total && (uintptr_t)parcels->body.bytes % root->alignment == 0;
+    const bool fits = parcels->count == total && cv_is_aligned(parcels->body.bytes, root->alignment);
     return root->dense && parcels->owns_body && fits ? parcels : NULL;
 }
 

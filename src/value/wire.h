@@ -50,24 +50,33 @@ static inline bool cv_take_varint(cv_reader *reader, uint64_t *value) {
     return false;
 }
 
-/* As memcpy, without a call for the short runs that fields and names mostly are. */
+/* As memcpy, for a step's own copy, whose size the processor can predict. */
 static inline void cv_copy_short(char *restrict to, const char *restrict from, size_t size) {
-    if (size > 32) {
-        memcpy(to, from, size);
-    } else if (size >= 16) {
-        memcpy(to, from, 16);
-        memcpy(to + size - 16, from + size - 16, 16);
-    } else if (size >= 8) {
+    if (size - 8 <= 8) {
         memcpy(to, from, 8);
         memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
+    } else if (size - 16 <= 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size - 4 < 4) {
         memcpy(to, from, 4);
         memcpy(to + size - 4, from + size - 4, 4);
     } else if (size > 0) {
-        to[0] = from[0];
-        to[size / 2] = from[size / 2];
-        to[size - 1] = from[size - 1];
+        memcpy(to, from, size);
     }
+}
+
+/* As memcpy, for strings: from 8 to 32 bytes there is no branch on the size, which it cannot predict. */
+static inline void cv_copy_text(char *restrict to, const char *restrict from, size_t size) {
+    if (size - 8 > 24) {
+        cv_copy_short(to, from, size);
+        return;
+    }
+    const size_t last = size - 8, second = cv_min(8, last), third = last - second;
+    memcpy(to, from, 8);
+    memcpy(to + second, from + second, 8);
+    memcpy(to + third, from + third, 8);
+    memcpy(to + last, from + last, 8);
 }
 
 #endif

@@ -28,6 +28,12 @@ typedef struct cv_send {
  * done on return. A synchronous send is done only once a receive has matched it. */
 void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous);
 
+/* The same for a parcel of cv_pack_begin. Its pieces are at most this long, and wait for cv_transfer_allow.
+ */
+enum { CV_WRITTEN_PIECE = 128 << 10 };
+void cv_send_start_unwritten(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel,
+                             bool is_synchronous);
+
 /* What a receive asks for. All zero takes any parcel into memory from malloc. */
 typedef struct cv_wish {
     const cv_output *fit; /* if set, a message that this output does not take is left queued; it must last */

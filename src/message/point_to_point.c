@@ -21,6 +21,7 @@ typedef struct message_job {
     bool is_synchronous, has_output;
     int withdrawn_with;
     cv_parcel parcel;
+    cv_packing packing; /* has items left while the parcel is being written */
     cv_wish wish;
     cv_output output;
     cv_send send;
@@ -35,7 +36,9 @@ typedef struct message_future {
 
 static int advance(cv_job *job) {
     message_job *message = (message_job *)job;
-    if (message->to.member != COVEY_NO_RANK)
+    if (message->packing.rest.count > 0)
+        cv_send_start_unwritten(&message->send, job, message->to, &message->parcel, message->is_synchronous);
+    else if (message->to.member != COVEY_NO_RANK)
         cv_send_start(&message->send, job, message->to, &message->parcel, message->is_synchronous);
     if (message->from.member != COVEY_NO_RANK)
         cv_receive_start(&message->receive, job, message->from, message->wish);
@@ -151,7 +154,9 @@ static int prepare_send(message_job *message, const order *asked, cv_span scratc
     const bool is_overwritten = message->has_output && message->wish.landing.bytes == message->output.first &&
                                 overlaps(&input, message->wish.landing);
     const bool borrows = may_use(message, asked->in) && !is_overwritten;
-    CV_TRY(cv_pack(&input, borrows ? CV_PACK_BORROW : CV_PACK_COPY, scratch, &message->parcel));
+    if (!job->is_blocking || message->has_output ||
+        !cv_pack_begin(&input, &message->parcel, &message->packing))
+        CV_TRY(cv_pack(&input, borrows ? CV_PACK_BORROW : CV_PACK_COPY, scratch, &message->parcel));
     job->borrows |= borrows;
     message->to = to;
     return COVEY_OK;
@@ -170,6 +175,7 @@ static int prepare(message_job *message, covey_comm *comm, const order *asked, b
     message->to.member = message->from.member = COVEY_NO_RANK;
     message->is_synchronous = asked->is_synchronous;
     message->has_output = false;
+    message->packing.rest.count = 0;
     message->withdrawn_with = COVEY_OK;
     if (receives)
         CV_TRY(prepare_receive(message, asked, asked->in ? (cv_span){0} : scratch));
@@ -184,13 +190,30 @@ static int refuse(covey_comm *comm, const order *asked, int code, covey_status *
     return comm ? cv_locate(comm, asked->call, code) : code;
 }
 
+/* Encodes a piece while the last one travels. A send that was granted needs all its bytes, failure or not. */
+static int send_while_packing(message_job *message) {
+    cv_endpoint *endpoint = message->job.comm->endpoint;
+    const int code = cv_job_begin(&message->job);
+    while (code == COVEY_OK && message->packing.rest.count > 0 && !cv_job_is_settled(&message->job)) {
+        cv_unlock(endpoint);
+        cv_pack_more(&message->parcel, &message->packing, message->packing.done + CV_WRITTEN_PIECE);
+        cv_lock(endpoint);
+        cv_transfer_allow(endpoint, &message->send.transfer,
+                          message->parcel.body.size - message->packing.done);
+        cv_catch_up(endpoint, false); /* a callback could change the items, whose size is promised */
+    }
+    return cv_job_end(&message->job, code, NULL);
+}
+
 static int run(covey_comm *comm, const order *asked, covey_status *status) {
     if (!comm)
         return refuse(comm, asked, cv_null_argument(asked->call, "the communicator"), status);
     message_job message;
     unsigned char scratch[CV_PACKET_LIMIT];
     const int code = prepare(&message, comm, asked, true, (cv_span){scratch, sizeof scratch});
-    return code == COVEY_OK ? cv_job_run(&message.job, status) : refuse(comm, asked, code, status);
+    if (code != COVEY_OK)
+        return refuse(comm, asked, code, status);
+    return message.packing.rest.count > 0 ? send_while_packing(&message) : cv_job_run(&message.job, status);
 }
 
 static int submit(covey_comm *comm, const order *asked, covey_future **future) {
@@ -218,15 +241,19 @@ static order receiving(const char *call, int source, int tag, const covey_data *
     return (order){call, COVEY_NO_RANK, 0, NULL, false, source, tag, out};
 }
 
-/* Each short cut returns CV_AGAIN, having done nothing, unless all is plain and the message is small. */
+/* Each short cut returns CV_AGAIN, having done nothing, unless the type is simple and the message is small.
+ */
 static int send_express(covey_comm *comm, int dest, int tag, const covey_data *in) {
     cv_route route;
     cv_input input;
     if (!comm || dest < 0 || check_route(comm, dest, tag, false, &route) != COVEY_OK ||
-        cv_input_open(in, &input) != COVEY_OK || !input.layout->dense)
+        cv_input_open(in, &input) != COVEY_OK)
         return CV_AGAIN;
-    const cv_parcel parcel = {input.layout->fingerprint, input.count,
-                              .body = {(void *)input.first, input.count * input.layout->item_size}};
+    cv_parcel parcel = {input.layout->fingerprint, input.count,
+                        .body = {(void *)input.first, input.count * input.layout->item_size}};
+    unsigned char scratch[CV_PACKET_LIMIT];
+    if (!input.layout->dense && !cv_pack_flat(&input, (cv_span){scratch, sizeof scratch}, &parcel))
+        return CV_AGAIN;
     cv_endpoint *endpoint = comm->endpoint;
     cv_lock(endpoint);
     int code = CV_AGAIN;
@@ -245,22 +272,27 @@ static int receive_express(covey_comm *comm, int source, int tag, const covey_da
     cv_route route;
     cv_output output;
     if (!comm || source == COVEY_NO_RANK || check_route(comm, source, tag, true, &route) != COVEY_OK ||
-        cv_output_open(out, &output) != COVEY_OK || !output.layout->dense || !output.first)
+        cv_output_open(out, &output) != COVEY_OK || output.layout->calls_user)
         return CV_AGAIN;
     cv_glimpse got;
     cv_lock(comm->endpoint);
     const bool came = cv_receive_at_once(comm, route, NULL, &output, &got);
-    if (came)
+    int code = came ? COVEY_OK : CV_AGAIN;
+    if (came && output.layout->dense && output.first && !out->count_at)
         memcpy(output.first, got.parcel.body.bytes, got.parcel.body.size);
+    else if (came)
+        code = cv_unpack(&got.parcel, 1, &output);
     cv_leave(comm->endpoint);
     if (!came)
         return CV_AGAIN;
-    if (out->count_at)
-        *out->count_at = got.parcel.count;
+    if (code != COVEY_OK)
+        code = cv_guard_error(comm, "covey_recv", code);
     if (status)
-        *status = (covey_status){
-            .source = got.member - comm->first_remote, .tag = got.tag, .count = got.parcel.count};
-    return COVEY_OK;
+        *status = (covey_status){.source = got.member - comm->first_remote,
+                                 .tag = got.tag,
+                                 .count = got.parcel.count,
+                                 .error = code};
+    return code;
 }
 
 int covey_send(covey_comm *comm, int dest, int tag, covey_data in) {
@@ -282,8 +314,9 @@ int covey_rsend(covey_comm *comm, int dest, int tag, covey_data in) {
 }
 
 int covey_recv(covey_comm *comm, int source, int tag, covey_data out, covey_status *status) {
-    if (receive_express(comm, source, tag, &out, status) == COVEY_OK)
-        return COVEY_OK;
+    const int code = receive_express(comm, source, tag, &out, status);
+    if (code != CV_AGAIN)
+        return code;
     const order asked = receiving(__func__, source, tag, &out);
     return run(comm, &asked, status);
 }

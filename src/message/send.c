@@ -80,9 +80,9 @@ static void post_offer(cv_scope *scope, int rank, const head *start, const cv_pa
 }
 
 static void send_large(cv_send *send, cv_job *job, cv_peer *peer, head *start, const cv_parcel *parcel,
-                       bool is_synchronous) {
+                       bool is_synchronous, size_t unwritten) {
     covey_comm *comm = job->comm;
-    const size_t piece_size = comm->settings.piece_limit;
+    const size_t piece_size = cv_min(comm->settings.piece_limit, unwritten > 0 ? CV_WRITTEN_PIECE : SIZE_MAX);
     const bool pushes = !is_synchronous && peer->push_slots != 0 && parcel->block_count == 0 &&
                         parcel->body.size <= cv_min(PUSH_LIMIT, piece_size);
     const int tag = pushes ? CV_FIRST_PUSH_TAG + cv_take_slot(&peer->push_slots) : 0;
@@ -93,7 +93,8 @@ static void send_large(cv_send *send, cv_job *job, cv_peer *peer, head *start, c
                                    .tag = tag,
                                    .is_send = true,
                                    .is_agreed = !pushes,
-                                   .on_end = end_transfer};
+                                   .on_end = end_transfer,
+                                   .unwritten = unwritten};
     const cv_offer offer = {
         {send, is_synchronous}, parcel->count, parcel->body.size, piece_size, (uint64_t)tag};
     start->header.kind = CV_PACKET_OFFER;
@@ -103,7 +104,8 @@ static void send_large(cv_send *send, cv_job *job, cv_peer *peer, head *start, c
         cv_transfer_start(comm->endpoint, &send->transfer);
 }
 
-void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous) {
+static inline void start_send(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel,
+                              bool is_synchronous, size_t unwritten) {
     covey_comm *comm = job->comm;
     cv_scope *scope = comm->scope;
     cv_peer *peer =
@@ -119,10 +121,19 @@ void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *
     if (route.lane != 0)
         extend(&start, &job->label, sizeof job->label);
     scope->messages.sent++;
-    if (cv_is_small(parcel, comm->settings.piece_limit))
+    if (unwritten == 0 && cv_is_small(parcel, comm->settings.piece_limit))
         send_small(send, job, peer, &start, parcel, is_synchronous);
     else
-        send_large(send, job, peer, &start, parcel, is_synchronous);
+        send_large(send, job, peer, &start, parcel, is_synchronous, unwritten);
+}
+
+void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous) {
+    start_send(send, job, route, parcel, is_synchronous, 0);
+}
+
+void cv_send_start_unwritten(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel,
+                             bool is_synchronous) {
+    start_send(send, job, route, parcel, is_synchronous, parcel->body.size);
 }
 
 void cv_on_grant(cv_scope *scope, cv_packet *packet) {

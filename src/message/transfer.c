@@ -16,6 +16,10 @@ static void start_pieces(cv_endpoint *endpoint, cv_transfer *transfer) {
             transfer->offset = 0;
             continue;
         }
+        if (transfer->is_send && span.size - transfer->offset - size < transfer->unwritten) {
+            transfer->is_stalled = true;
+            return;
+        }
         void *piece = (char *)span.bytes + transfer->offset;
         if (transfer->is_send)
             engine->operations->start_send(engine, transfer->rank, transfer->tag, piece, size, transfer);
@@ -42,6 +46,14 @@ void cv_transfer_start(cv_endpoint *endpoint, cv_transfer *transfer) {
         endpoint->transfer_bytes += transfer->size;
     }
     start_pieces(endpoint, transfer);
+}
+
+void cv_transfer_allow(cv_endpoint *endpoint, cv_transfer *transfer, size_t unwritten) {
+    transfer->unwritten = unwritten;
+    if (transfer->is_stalled) {
+        transfer->is_stalled = false;
+        start_pieces(endpoint, transfer);
+    }
 }
 
 void cv_transfer_continue(cv_endpoint *endpoint, cv_transfer *transfer) {

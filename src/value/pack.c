@@ -43,34 +43,33 @@ static int pack(const cv_roots *roots, cv_pack_mode mode, cv_span scratch, cv_pa
     return code;
 }
 
-static inline int lend(const cv_input *input, void *body, size_t size, cv_parcel *parcel) {
+static inline void lend(const cv_input *input, void *body, size_t size, cv_parcel *parcel) {
     *parcel =
         (cv_parcel){.fingerprint = input->layout->fingerprint, .count = input->count, .body = {body, size}};
-    return COVEY_OK;
 }
 
-/* A few flat items mostly fit the scratch, and then need none of the encoder's state. */
-__attribute__((noinline)) static int pack_all(const cv_input *input, cv_pack_mode mode, cv_span scratch,
-                                              cv_parcel *parcel) {
+bool cv_pack_flat(const cv_input *input, cv_span scratch, cv_parcel *parcel) {
     const cv_node *root = cv_schema_of(input->layout)->root;
-    if (root->flat && input->count > 0 && input->count <= FEW_ITEMS && scratch.size > 0) {
-        cv_buffer body = cv_buffer_over(scratch.bytes, scratch.size);
-        cv_frame frame = {root, (char *)input->first, 0, input->count, NULL, {root->program}};
-        cv_encode_quickly(&body, &frame);
-        if (frame.index == frame.end)
-            return lend(input, body.bytes, body.used, parcel);
-    }
-    const cv_roots roots = cv_roots_of(input);
-    return pack(&roots, mode, scratch, parcel);
+    if (!root->flat || input->count == 0 || input->count > FEW_ITEMS || scratch.size == 0)
+        return false;
+    cv_buffer body = cv_buffer_over(scratch.bytes, scratch.size);
+    cv_frame frame = {root, (char *)input->first, 0, input->count, NULL, {root->program}};
+    cv_encode_quickly(&body, &frame);
+    lend(input, body.bytes, body.used, parcel);
+    return frame.index == frame.end;
 }
 
 int cv_pack(const cv_input *input, cv_pack_mode mode, cv_span scratch, cv_parcel *parcel) {
     const size_t size = input->count * input->layout->item_size;
-    if (input->layout->dense && mode == CV_PACK_BORROW)
-        return lend(input, (void *)input->first, size, parcel);
-    if (!input->layout->dense || size > scratch.size)
-        return pack_all(input, mode, scratch, parcel);
-    return lend(input, size > 0 ? memcpy(scratch.bytes, input->first, size) : scratch.bytes, size, parcel);
+    if (input->layout->dense && mode == CV_PACK_BORROW) {
+        lend(input, (void *)input->first, size, parcel);
+    } else if (input->layout->dense && size <= scratch.size) {
+        lend(input, size > 0 ? memcpy(scratch.bytes, input->first, size) : scratch.bytes, size, parcel);
+    } else if (!cv_pack_flat(input, scratch, parcel)) {
+        const cv_roots roots = cv_roots_of(input);
+        return pack(&roots, mode, scratch, parcel);
+    }
+    return COVEY_OK;
 }
 
 int cv_pack_chosen(const cv_input *input, const size_t *indices, size_t count, cv_pack_mode mode,

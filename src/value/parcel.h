@@ -76,6 +76,10 @@ int cv_pack(const cv_input *input, cv_pack_mode mode, cv_span scratch, cv_parcel
 int cv_pack_chosen(const cv_input *input, const size_t *indices, size_t count, cv_pack_mode mode,
                    cv_span scratch, cv_parcel *parcel);
 
+/* The short cut that cv_pack takes for a few records of numbers, short strings and small arrays. The parcel
+ * owns nothing. False, with no error, for any other input and if the scratch is too small. */
+bool cv_pack_flat(const cv_input *input, cv_span scratch, cv_parcel *parcel);
+
 /* A body that is being written. */
 typedef struct cv_packing {
     cv_input rest;

@@ -1,4 +1,4 @@
-covey_suite(value)
+covey_suite(value RANKS TCP)
 
 # The headers are the same in every build, so one of them checks them.
 if(NOT COVEY_HAS_MPI AND NOT COVEY_SANITIZE)

@@ -72,7 +72,7 @@ static void race_sizes(covey_comm *comm) {
         contender pair[2] = {enter(one, &work[0]), enter(one, &work[1])};
         const double less = peak_growth(pair[0].run, pair[0].arg),
                      more = peak_growth(pair[1].run, pair[1].arg);
-        race(pair, 2, 9, 3);
+        race(pair, 2, 21, 2);
         if (work->rank == 0)
             printf("  %-36s %9.2f %11.2f   (%.1f ms, %.1f MiB)\n", one->name,
                    median_ratio(&pair[1], &pair[0]), more / less, 1e3 * median_seconds(&pair[1]), more);
@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
     if (covey_size(comm) != 2)
         must(covey_fail(comm, "this benchmark needs 2 ranks"));
     if (!only || strcmp(only, "records") == 0)
-        race_records(comm, RECORDS, 11, 3);
+        race_records(comm, RECORDS, 21, 3);
     if (!only || strcmp(only, "one") == 0)
         race_records(comm, 1, 31, 2000);
     if (!only || strcmp(only, "scale") == 0)

@@ -1,6 +1,6 @@
 /* Packs a long run of flat items bit by bit. A first pass finds the body's size, and any fault. */
 #include "value/encoder.h"
-#include "value/wire.h"
+#include "value/quick.h"
 
 enum { SAMPLE_ITEMS = 16, SLICE_ITEMS = 64, LEAST_BYTES = 256 << 10 };
 
@@ -14,6 +14,7 @@ static size_t measure(const cv_node *node, const char *item, size_t count) {
             const char *part = cv_load_pointer(item + op->offset);
             size_t bytes;
             if (op->action == CV_DO_STRING) {
+                cv_look_ahead(op, item, node->size, count);
                 bytes = part ? strlen(part) : 0;
                 for (size_t length = bytes + 1; length >= 0x80; length >>= 7)
                     size++;

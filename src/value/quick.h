@@ -8,6 +8,20 @@
 #include "value/stack.h"
 #include "value/wire.h"
 
+/* How far ahead to ask for memory: in items for what they point to, and in bytes for what is met in order. */
+enum { CV_ITEMS_AHEAD = 12, CV_BYTES_AHEAD = 2048 };
+
+/* Asks for the string or array that this step will need some items from now. */
+static inline void cv_look_ahead(const cv_op *op, const char *item, size_t item_size, size_t items_left) {
+    if (items_left > CV_ITEMS_AHEAD)
+        __builtin_prefetch(cv_load_pointer(item + CV_ITEMS_AHEAD * item_size + op->offset));
+}
+
+static inline void cv_prefetch_beyond(const void *place) {
+    for (uintptr_t line = 0; line < 3; line++)
+        __builtin_prefetch((const void *)((uintptr_t)place + CV_BYTES_AHEAD + 64 * line));
+}
+
 __attribute__((always_inline)) static inline void cv_encode_quickly(cv_buffer *body, cv_frame *frame) {
     const cv_op *op = frame->op, *const program = frame->node->program;
     const size_t item_size = frame->node->size;
@@ -18,6 +32,7 @@ __attribute__((always_inline)) static inline void cv_encode_quickly(cv_buffer *b
         char *next = at + op->copy_size;
         cv_copy_short(at, item + op->copy_offset, op->copy_size);
         if (op->action == CV_DO_STRING) {
+            cv_look_ahead(op, item, item_size, items_left);
             const char *string = cv_load_pointer(item + op->offset);
             const size_t length = string ? strlen(string) : 0;
             if (length >= CV_SHORT_STRING || length >= (size_t)(end - next))
@@ -27,6 +42,8 @@ __attribute__((always_inline)) static inline void cv_encode_quickly(cv_buffer *b
                 cv_copy_text(next + 1, string, length);
             next += 1 + length;
         } else if (op->action == CV_DO_DENSE_ARRAY) {
+            cv_look_ahead(op, item, item_size, items_left);
+            cv_prefetch_beyond(next);
             const char *first = cv_load_pointer(item + op->offset);
             const size_t size = cv_dense_array_bytes(op, item, CV_LARGE_BYTES);
             if (size >= CV_LARGE_BYTES || size > (size_t)(end - next) || (!first && size > 0))
@@ -94,6 +111,9 @@ __attribute__((always_inline)) static inline void cv_decode_quickly(cv_reader *i
                 break;
             if (size > 0 && !(part = cv_allocate_quickly(arena, blocks, size, op->node->alignment)))
                 break;
+            cv_prefetch_beyond(next);
+            if (arena)
+                cv_prefetch_beyond(part);
             if (part)
                 memcpy(part, next, size);
             cv_store_pointer(item + op->offset, part);

@@ -1,6 +1,7 @@
 /* covey_save and covey_load. */
 #include "scratch.h"
 #include "station.h"
+#include "support/pattern.h"
 #include "zoo.h"
 
 #include <signal.h>
@@ -120,4 +121,21 @@ TEST(a_path_that_is_no_file_is_refused) {
     assert_error(covey_load("", data), COVEY_ERR_ARGUMENT, "the path is empty");
     assert_error(covey_load(TEST_FOLDER "/files/zoo.json", data), COVEY_ERR_CORRUPT,
                  "not a file of covey_save");
+}
+
+typedef struct {
+    size_t size;
+    uint8_t *bytes;
+} blob;
+COVEY_STRUCT(blob, COVEY_ARRAY(uint8_t, bytes, size));
+
+LARGE_TEST(an_array_of_more_than_2_gib_is_saved_and_loaded) {
+    const size_t size = ((size_t)1 << 31) + 17;
+    blob it = {size, pattern_make(size, 1)};
+    const char *path = scratch_path("large");
+    assert_ok(covey_save(path, COVEY_ONE(blob, &it)));
+    assert_ok(covey_free(COVEY_ONE(blob, &it)));
+    assert_ok(covey_load(path, COVEY_ONE(blob, &it)));
+    assert_true(it.size == size && pattern_holds(it.bytes, size, 1));
+    assert_ok(covey_free(COVEY_ONE(blob, &it)));
 }

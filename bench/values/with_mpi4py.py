@@ -3,7 +3,7 @@
 import gc
 import json
 
-from mpi4py import MPI  # type: ignore[import-not-found, import, unused-ignore]
+from mpi4py import MPI
 
 gc.disable()  # the records have no cycles, and collecting would slow their unpickling
 

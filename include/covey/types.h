@@ -86,7 +86,7 @@ COVEY_ASSERT_(sizeof(covey_entry) == 80 && sizeof(covey_type) == 64, "only 64-bi
         COVEY_RETURN_TYPE_(name, covey_described, kind, COVEY_NUMBER_NONE, covey_entries,                    \
                            sizeof covey_entries / sizeof covey_entries[0]);                                  \
     }                                                                                                        \
-    COVEY_ASSERT_(sizeof(T) > 0, "the type is empty")
+    COVEY_ASSERT_(1, "this takes the semicolon")
 
 /* `check` is 0 if it compiles. */
 #define COVEY_ENTRY_(kind, number, m, type, check)                                                           \

@@ -129,7 +129,7 @@ static int check_members(const cv_member *members, size_t count, size_t depth) {
 }
 
 static size_t round_up(size_t offset, size_t alignment) {
-    return (offset + alignment - 1) / alignment * alignment;
+    return (offset + alignment - 1) & -alignment;
 }
 
 /* A struct that is being laid out has an alignment, but no size yet. */
@@ -146,9 +146,10 @@ static int lay_out(cv_node *node) {
         const size_t size = cv_is_inline(member) ? member->node->size : sizeof(void *);
         const size_t alignment = cv_is_inline(member) ? member->node->alignment : _Alignof(void *);
         member->offset = round_up(end, alignment);
-        if (member->repeat > (LARGEST_ITEM - member->offset) / size)
+        size_t bytes;
+        if (__builtin_mul_overflow(member->repeat, size, &bytes) || bytes > LARGEST_ITEM - member->offset)
             return CV_ERROR(COVEY_ERR_LIMIT, "its type %s is larger than 1 TiB", node->name);
-        end = member->offset + member->repeat * size;
+        end = member->offset + bytes;
         node->alignment = cv_max(node->alignment, alignment);
     }
     node->size = round_up(end, node->alignment);

@@ -17,16 +17,14 @@ static void name_member(const cv_member *member, char *text) {
                                         [CV_POINTER] = "a pointer to ",
                                         [CV_SHARED] = "a shared pointer to "};
     text[0] = '\0';
-    if (!member)
-        cv_append(text, NAME_ROOM, "missing");
-    else if (member->role == CV_CASE)
+    if (member->role == CV_CASE)
         cv_append(text, NAME_ROOM, "case %lld of %s with %zu field%s", (long long)member->value,
                   member->counts[0]->name, member->span, member->span == 1 ? "" : "s");
     else if (member->role == CV_FIXED)
         cv_append(text, NAME_ROOM, "%s[%zu]", member->node->name, member->repeat);
     else
         cv_append(text, NAME_ROOM, "%s%s", roles[member->role], member->node->name);
-    for (size_t c = 0; member && member->role == CV_ARRAY && c < member->count_count; c++)
+    for (size_t c = 0; member->role == CV_ARRAY && c < member->count_count; c++)
         cv_append(text, NAME_ROOM, "%s%s", c == 0 ? " counted by " : " × ", member->counts[c]->name);
 }
 
@@ -50,17 +48,32 @@ static void name_field(const cv_member *member, char *text) {
         (void)snprintf(text, NAME_ROOM, "%s", member->name);
 }
 
-static bool members_differ(comparison *it, const cv_member *a, const cv_member *b, size_t place) {
-    const bool same_name = !a || !b || strcmp(a->name, b->name) == 0;
-    const cv_member *either = a ? a : b;
-    if (same_name && either->role != CV_CASE)
-        cv_append(it->path, PATH_ROOM, ".%s", either->name);
+static void add_to_path(comparison *it, const cv_member *member, size_t place, bool by_name) {
+    if (by_name && member->role != CV_CASE)
+        cv_append(it->path, PATH_ROOM, ".%s", member->name);
     else
         cv_append(it->path, PATH_ROOM, "'s field %zu", place + 1);
-    if (a && b && same_name && shapes_match(a, b))
+}
+
+static bool members_differ(comparison *it, const cv_member *a, const cv_member *b, size_t place) {
+    const bool same_name = strcmp(a->name, b->name) == 0;
+    add_to_path(it, a, place, same_name);
+    if (same_name && shapes_match(a, b))
         return false;
     (same_name ? name_member : name_field)(a, it->theirs);
     (same_name ? name_member : name_field)(b, it->ours);
+    return true;
+}
+
+static bool lengths_differ(comparison *it, const cv_node *a, const cv_node *b) {
+    if (a->member_count == b->member_count)
+        return false;
+    const bool they_have_more = a->member_count > b->member_count;
+    const size_t place = cv_min(a->member_count, b->member_count);
+    const cv_member *extra = &(they_have_more ? a : b)->members[place];
+    add_to_path(it, extra, place, true);
+    name_member(extra, they_have_more ? it->theirs : it->ours);
+    (void)snprintf(they_have_more ? it->ours : it->theirs, NAME_ROOM, "missing");
     return true;
 }
 
@@ -77,10 +90,7 @@ static bool nodes_differ(comparison *it, const cv_node *a, const cv_node *b) {
             return true;
         it->path[length] = '\0';
     }
-    if (a->member_count > b->member_count)
-        return members_differ(it, &a->members[b->member_count], NULL, b->member_count);
-    return b->member_count > a->member_count &&
-           members_differ(it, NULL, &b->members[a->member_count], a->member_count);
+    return lengths_differ(it, a, b);
 }
 
 void cv_name_difference(const cv_layout *theirs, const char *where_theirs, const cv_layout *ours, char *text,

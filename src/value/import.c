@@ -71,6 +71,8 @@ static int node_for(importer *from, const covey_type *type, cv_node **node) {
             *node = from->nodes[n];
             return COVEY_OK;
         }
+    if (type->kind > COVEY_KIND_STRUCT || type->kind < COVEY_KIND_OPAQUE || type->entry_count == 0)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "a description was not made by covey's macros");
     if (type->kind == COVEY_KIND_OPAQUE)
         return opaque_node(from, type->entries, type, node);
     const cv_node value = {
@@ -264,9 +266,9 @@ static int add_fields(holder *in) {
 }
 
 static int fill_struct(importer *from, cv_node *node) {
-    if (node->kind != CV_STRUCT || node->members)
-        return COVEY_OK;
     const covey_type *type = from->sources[node->index];
+    if (!type || type->kind != COVEY_KIND_STRUCT || node->members)
+        return COVEY_OK;
     holder in = {from, node, type->entries, type->entry_count, 0, NULL};
     node->members = cv_schema_take(from->schema, type->entry_count, sizeof(cv_member));
     in.taken_early = node->members ? cv_schema_take(from->schema, type->entry_count, sizeof(bool)) : NULL;

@@ -39,6 +39,7 @@ void free_ticket(void *member) {
     free(*(ticket *)member);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses sight of the pointers that copy_of copies */
 zoo make_zoo(void) {
     meal *parts = NEW(meal, {GRAIN, {.grams = 2.5}}, {NAMED, {.name = strdup("hay")}}, {FAST, {0}});
     keeper *ann = NEW(keeper, {17, NULL});
@@ -65,6 +66,8 @@ zoo make_zoo(void) {
                  .pass = make_ticket(42),
                  .spare = NEW(ticket, make_ticket(5))};
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static bool says(const char *text, const char *expected) {
     return text && strcmp(text, expected) == 0;

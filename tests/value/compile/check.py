@@ -72,7 +72,7 @@ DATA = [
     ("COVEY_VECTOR(inner, &inners, &count)", "COVEY_VECTOR(inner, &inners, count)"),
 ]
 TYPES = [
-    ("typedef float narrow; COVEY_TYPEDEF(narrow, float);", "typedef float wide; COVEY_TYPEDEF(wide, double);"),
+    ("typedef float thin; COVEY_TYPEDEF(thin, float);", "typedef float wide; COVEY_TYPEDEF(wide, double);"),
     ("typedef enum { B } one; COVEY_ENUM_TYPE(one);", "typedef float other; COVEY_ENUM_TYPE(other);"),
 ]
 

@@ -8,6 +8,7 @@
 #include <covey/data.h>
 #include <covey/error.h>
 #include <covey/log.h>
+#include <covey/loop.h>
 #include <covey/message.h>
 #include <covey/start.h>
 

@@ -21,6 +21,8 @@ const cv_setting cv_setting_table[] = {
     {"seed", CV_SETTING_NUMBER, AT(seed), "none",
      .meaning = "Runs the embedded engine's ranks one at a time, in an order drawn from the seed. Read when "
                 "the ranks start."},
+    {"progress.seconds", CV_SETTING_SECONDS, AT(progress_seconds), "30",
+     .meaning = "The time between a loop's lines of progress, where the log is not a terminal."},
     {"log.level", CV_SETTING_CHOICE, AT(log_level), "info", .choices = "debug, info, warning, error, off",
      .meaning = "The lowest level that is logged."},
     {"log.file", CV_SETTING_TEXT, AT(log_file), "",

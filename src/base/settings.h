@@ -20,6 +20,7 @@ typedef struct cv_settings {
     cv_optional_number seed;
     int threads;
     int shared_memory;
+    double progress_seconds;
     int log_level;
     const char *log_file;
 } cv_settings;

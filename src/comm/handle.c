@@ -51,8 +51,10 @@ int covey_set(covey_comm *comm, const char *key, const char *value) {
     int code = cv_settings_set(&settings, key, value);
     if (code == COVEY_OK)
         code = apply(comm, key, &settings);
-    if (code == COVEY_OK)
+    if (code == COVEY_OK) {
         comm->settings = settings;
+        comm->settings_changed++;
+    }
     cv_leave(comm->endpoint);
     return cv_locate(comm, __func__, code);
 }

@@ -61,9 +61,13 @@ static void set_cause(cv_scope *scope, int code, int member, const char *text) {
     stop_work(scope);
 }
 
-void cv_on_alarm(cv_scope *scope, cv_packet *packet) {
+void cv_scope_hear(cv_scope *scope, int code, int member, const char *text) {
     if (scope->cause.code == COVEY_OK)
-        set_cause(scope, packet->header.count, packet->header.tag, (const char *)packet->payload);
+        set_cause(scope, code, member, text);
+}
+
+void cv_on_alarm(cv_scope *scope, cv_packet *packet) {
+    cv_scope_hear(scope, packet->header.count, packet->header.tag, (const char *)packet->payload);
 }
 
 void cv_scope_fail(cv_scope *scope) {

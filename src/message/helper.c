@@ -1,9 +1,8 @@
 /* The thread that advances a rank's pending work while the program computes. It starts on first need, and
  * rests once there has been nothing to do for a while, so that calls rarely pay for waking it. */
 #include "base/clock.h"
+#include "base/thread.h"
 #include "message/endpoint.h"
-
-#include <signal.h>
 
 enum { IDLE_NAPS = 100 };
 
@@ -42,15 +41,8 @@ static void *help(void *arg) {
 void cv_helper_wake(cv_endpoint *endpoint) {
     if (endpoint->helper.must_stop)
         return;
-    if (!endpoint->helper.exists) {
-        /* The program's signals are for the program's threads. If no thread can start, the next call tries.
-         */
-        sigset_t all, before;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
-        endpoint->helper.exists = pthread_create(&endpoint->helper.thread, NULL, help, endpoint) == 0;
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
+    if (!endpoint->helper.exists) /* if no thread can start, the next call tries */
+        endpoint->helper.exists = cv_thread_start(&endpoint->helper.thread, help, endpoint);
     endpoint->helper.is_awake = endpoint->helper.exists;
     pthread_cond_signal(&endpoint->helper.wake);
 }

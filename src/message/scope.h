@@ -94,6 +94,9 @@ void cv_scope_set_on_thread(cv_scope *scope);
  * cause stands, and one that follows a report of the failure is taken for its consequence. */
 void cv_scope_fail(cv_scope *scope);
 
+/* Fails the scope for a cause that is not this rank's own, unless it has a cause. */
+void cv_scope_hear(cv_scope *scope, int code, int member, const char *text);
+
 /* Waits until nothing uses the program's memory, then makes the failure this thread's last error: the rank's
  * own cause, or COVEY_ERR_REMOTE. Returns the code. The message does not yet name the call that reports it.
  */

@@ -1,0 +1,201 @@
+/* covey_for_each. A loop has a guard of its own, so that all ranks agree on its outcome. A task's failure
+ * does not fail that guard at once, which would drop the results on their way: it travels as a result does,
+ * and rank 0 fails the guard when all teams have reported for the last time. */
+#include "collective/agree.h"
+#include "comm/derive.h"
+#include "comm/log.h"
+#include "loop/worker.h"
+#include "message/wait.h"
+
+#include <covey/covey.h>
+
+typedef struct loop {
+    cv_job job;
+    cv_terms terms;
+    const covey_loop_options *options;
+    cv_dealer *dealer; /* on rank 0 */
+    cv_worker *worker; /* on the first rank of a team, while it works */
+    bool is_over;
+    cv_dealer dealer_room;
+    cv_worker worker_room;
+} loop;
+
+static const char call[] = "covey_for_each";
+
+/* The dealer goes twice, for each of the two may have left something for the other. */
+static int attend(loop *self) {
+    const double now = cv_now(self->job.comm->endpoint);
+    if (self->dealer)
+        CV_TRY(cv_dealer_advance(self->dealer));
+    if (self->worker) {
+        CV_TRY(cv_worker_advance(self->worker, now));
+        cv_job_wake_by(&self->job, self->worker->due);
+    }
+    if (self->dealer && self->worker)
+        CV_TRY(cv_dealer_advance(self->dealer));
+    if (self->dealer && self->worker)
+        CV_TRY(cv_worker_advance(self->worker, now));
+    if (self->dealer)
+        cv_job_wake_by(&self->job, cv_progress_show(&self->dealer->progress, now));
+    return COVEY_OK;
+}
+
+static int advance(cv_job *job) {
+    loop *self = (loop *)job;
+    if (self->is_over)
+        return COVEY_OK;
+    CV_TRY(attend(self));
+    return CV_AGAIN;
+}
+
+static bool has_backlog(const loop *self) {
+    return self->dealer && !cv_list_empty(&self->dealer->ledger.backlog);
+}
+
+static bool has_done_its_part(const loop *self) {
+    return (!self->worker || self->worker->has_finished) &&
+           (!self->dealer || cv_dealer_is_alone(self->dealer)) && !has_backlog(self);
+}
+
+static bool needs_caller(cv_wait *wait) {
+    const loop *self = wait->arg;
+    return self->job.is_interrupted || has_backlog(self) || has_done_its_part(self) ||
+           (self->worker && cv_worker_is_ready(self->worker));
+}
+
+static int work(loop *self) {
+    cv_job *job = &self->job;
+    for (;;) {
+        if (!job->is_interrupted)
+            CV_TRY(attend(self));
+        cv_job_wait(job, needs_caller, self);
+        if (job->is_interrupted || job->comm->endpoint->is_broken)
+            return cv_job_await(job);
+        if (has_done_its_part(self))
+            return COVEY_OK;
+        if (has_backlog(self))
+            cv_ledger_deliver(&self->dealer->ledger);
+        else
+            CV_TRY(cv_worker_step(self->worker));
+    }
+}
+
+static int start(loop *self, covey_comm *team) {
+    cv_dealer *dealer = self->job.comm->rank == 0 ? &self->dealer_room : NULL;
+    if (team) {
+        self->worker = &self->worker_room;
+        cv_worker_start(self->worker, &self->terms, &self->job, dealer, team);
+    }
+    self->dealer = dealer;
+    return dealer ? cv_dealer_start(dealer, &self->job) : COVEY_OK;
+}
+
+static int lead(loop *self, covey_comm *comm, covey_comm *team) {
+    static const cv_job_kind kind = {.advance = advance};
+    cv_job *job = &self->job;
+    cv_job_init(job, &kind, comm, call);
+    job->label.operation = CV_FOR_EACH;
+    job->has_number = true; /* that of the agreement, for only some ranks make this call */
+    job->tag = (int)comm->calls;
+    int code = cv_job_begin(job);
+    if (code == COVEY_OK)
+        code = start(self, team);
+    if (code == COVEY_OK)
+        code = work(self);
+    self->is_over = true;
+    if (self->worker)
+        cv_worker_end(self->worker);
+    if (code == COVEY_OK)
+        cv_job_wake(job);
+    return cv_job_end(job, code, NULL);
+}
+
+static int form_team(const cv_terms *terms, covey_comm *comm, covey_comm **team) {
+    if (terms->team == CV_NO_TEAM)
+        return COVEY_OK;
+    const int first = cv_team_leader(terms, terms->team), rest = comm->size - first;
+    cv_lock(comm->endpoint);
+    const int code =
+        cv_comm_of_range(comm, first, rest < terms->team_size ? rest : terms->team_size, 0, team);
+    cv_unlock(comm->endpoint);
+    return code;
+}
+
+static void close_books(cv_dealer *dealer, covey_comm *comm, bool is_cut_short) {
+    const cv_error_record error = *cv_last_error();
+    cv_ledger_end_journal(&dealer->ledger);
+    cv_lock(comm->endpoint);
+    cv_progress_end(&dealer->progress, is_cut_short);
+    cv_log_flush(comm->endpoint);
+    cv_leave(comm->endpoint);
+    *cv_last_error() = error;
+}
+
+static int spread(covey_comm *comm, const int *known, int *wanted, size_t count) {
+    if (comm->rank != 0)
+        return covey_recv(comm, 0, 0, wanted ? COVEY_MANY(int, wanted, count) : COVEY_NONE, NULL);
+    if (wanted)
+        memcpy(wanted, known, count * sizeof *known);
+    for (int rank = 1; rank < comm->size; rank++)
+        CV_TRY(covey_send(comm, rank, 0, COVEY_MANY(int, known, count)));
+    return COVEY_OK;
+}
+
+/* The barrier keeps rank 0's failure from cutting another rank's copy short. */
+static int share_records(loop *self, covey_comm *comm) {
+    const cv_terms *terms = &self->terms;
+    const cv_ledger *ledger = &self->dealer_room.ledger;
+    if (terms->count == 0 || (!terms->wants_owners && !terms->options.errors))
+        return COVEY_OK;
+    if (terms->wants_owners)
+        CV_TRY(spread(comm, ledger->owners, terms->options.owners, terms->count));
+    if (terms->options.errors)
+        CV_TRY(spread(comm, ledger->errors, terms->options.errors, terms->count));
+    return covey_barrier(comm);
+}
+
+static int take_part(loop *self, covey_comm *comm) {
+    cv_terms *terms = &self->terms;
+    covey_comm *team = NULL;
+    CV_TRY(cv_terms_read_options(terms, self->options));
+    CV_TRY(cv_terms_settle(terms, comm));
+    CV_TRY(form_team(terms, comm, &team));
+    if (comm->rank == 0)
+        CV_TRY(cv_dealer_open(&self->dealer_room, terms, comm));
+    const int code = team && team->rank > 0 ? cv_follow_leader(terms, team) : lead(self, comm, team);
+    if (self->dealer)
+        close_books(self->dealer, comm, code != COVEY_OK);
+    CV_TRY(code);
+    if (comm->rank != 0)
+        cv_output_empty(&terms->options.results);
+    CV_TRY(share_records(self, comm));
+    if (!self->dealer || !cv_ledger_must_stop(&self->dealer->ledger))
+        return COVEY_OK;
+    const cv_error_record *failure = &self->dealer->ledger.failure;
+    cv_error_set(failure->code, "%s", failure->text);
+    cv_last_error()->names_rank = true;
+    return failure->code;
+}
+
+static int body(covey_comm *comm, void *arg) {
+    return cv_locate(comm, call, take_part(arg, comm));
+}
+
+int covey_for_each(covey_comm *comm, size_t count, covey_task *task, void *arg,
+                   const covey_loop_options *options) {
+    loop self = {.terms = {.count = count, .task = task, .arg = arg}, .options = options};
+    (void)cv_terms_read_options(&self.terms, options); /* so that any error can empty the output */
+    cv_guard *guard = NULL;
+    int code =
+        comm ? cv_guard_open(comm, call, CV_FOR_EACH, &guard) : cv_null_argument(call, "the communicator");
+    if (code == COVEY_OK) {
+        cv_guard_run(guard, body, &self, "the loop");
+        code = cv_guard_close(guard, call);
+    }
+    cv_worker_close(&self.worker_room);
+    cv_dealer_close(&self.dealer_room, code == COVEY_OK);
+    if (code != COVEY_OK)
+        cv_output_empty(&self.terms.options.results);
+    cv_terms_free(&self.terms);
+    return code;
+}

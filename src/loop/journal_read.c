@@ -1,0 +1,202 @@
+/* Reads a journal. No size in it is believed before it is checked against the file's own. */
+#include "loop/journal_file.h"
+#include "value/description.h"
+
+#include <unistd.h>
+
+enum { WINDOW = 256 << 10, SHOWN_TEXT = 200 };
+
+#define ANOTHER_JOB(how, ...) CV_ERROR(COVEY_ERR_MISMATCH, "it is of another job: " how, __VA_ARGS__)
+
+typedef struct reader {
+    cv_journal *journal;
+    size_t size;
+    cv_buffer window;
+    size_t window_offset;
+} reader;
+
+/* Bytes that lie within the file. They hold until the next call. */
+static int view(reader *in, size_t offset, size_t size, const char **bytes) {
+    cv_buffer *window = &in->window;
+    if (!window->bytes || offset < in->window_offset || offset + size > in->window_offset + window->used) {
+        const size_t wanted = cv_min(cv_max(size, WINDOW), in->size - offset);
+        in->window_offset = offset;
+        window->used = 0;
+        CV_TRY(cv_buffer_reserve(window, wanted + 1));
+        while (window->used < wanted) {
+            const ssize_t got = pread(in->journal->file, window->bytes + window->used, wanted - window->used,
+                                      (off_t)(offset + window->used));
+            if (got == 0)
+                return CV_ERROR(COVEY_ERR_IO, "it shrank while it was read");
+            if (got < 0 && errno != EINTR)
+                return CV_CANNOT("read");
+            window->used += got > 0 ? (size_t)got : 0;
+        }
+    }
+    *bytes = window->bytes + (offset - in->window_offset);
+    return COVEY_OK;
+}
+
+static int refuse_type(const cv_journal_header *header, const char *description, const cv_layout *ours) {
+    if (header->fingerprint == CV_ANY_TYPE || ours->fingerprint == CV_ANY_TYPE)
+        return ANOTHER_JOB("%s has results of a type, and the other has none",
+                           header->fingerprint == CV_ANY_TYPE ? "this loop" : "that one");
+    cv_schema *theirs = NULL;
+    CV_TRY(cv_description_read(description, header->description_size, &theirs));
+    char difference[CV_ERROR_ROOM / 2] = "";
+    cv_name_difference(&theirs->layout, "in the file", ours, difference, sizeof difference);
+    cv_schema_free(theirs);
+    return ANOTHER_JOB("the type of its results differs: %s", difference);
+}
+
+static int compare_text(const char *what, const char *theirs, size_t size, const char *ours) {
+    ours = ours ? ours : "";
+    if (strlen(ours) == size && memcmp(theirs, ours, size) == 0)
+        return COVEY_OK;
+    return ANOTHER_JOB("its %s is \"%.*s\", but this loop's is \"%.*s\"", what, (int)cv_min(size, SHOWN_TEXT),
+                       theirs, SHOWN_TEXT, ours);
+}
+
+static int compare_job(const cv_terms *terms, const cv_journal_header *header, const char *description) {
+    const char *label = description + header->description_size, *key = label + header->label_size;
+    CV_TRY(compare_text("label", label, header->label_size, terms->options.label));
+    CV_TRY(compare_text("key", key, header->key_size, terms->options.journal_key));
+    if (header->count != terms->count)
+        return ANOTHER_JOB("its count is %zu, but this loop's is %zu", (size_t)header->count, terms->count);
+    return header->fingerprint == terms->layout->fingerprint
+               ? COVEY_OK
+               : refuse_type(header, description, terms->layout);
+}
+
+/* The file's own start gives the salt: it may name a matching type otherwise than this program does. */
+static int check_start(reader *in) {
+    cv_journal *journal = in->journal;
+    cv_journal_header header = {0};
+    const char *bytes;
+    CV_TRY(view(in, 0, cv_min(in->size, sizeof header), &bytes));
+    memcpy(&header, bytes, cv_min(in->size, sizeof header));
+    if (memcmp(header.magic, CV_JOURNAL_MAGIC, cv_min(in->size, sizeof header.magic)) != 0)
+        return CV_ERROR(COVEY_ERR_CORRUPT, "it is some other kind of file");
+    if (in->size >= sizeof header && header.version != CV_JOURNAL_VERSION)
+        return CV_ERROR(COVEY_ERR_CORRUPT, "it has version %u, but this library reads version %d",
+                        header.version, CV_JOURNAL_VERSION);
+    const size_t size = sizeof header + header.description_size + header.label_size + header.key_size;
+    if (in->size < size + sizeof journal->salt)
+        return CV_ERROR(COVEY_ERR_CORRUPT, "it is damaged: its header is cut short");
+    CV_TRY(view(in, 0, size + sizeof journal->salt, &bytes));
+    memcpy(&journal->salt, bytes + size, sizeof journal->salt);
+    if (journal->salt != XXH3_64bits(bytes, size))
+        return CV_ERROR(COVEY_ERR_CORRUPT, "it is damaged: the checksum of its header is wrong");
+    journal->first_record = size + sizeof journal->salt;
+    return compare_job(journal->terms, &header, bytes + sizeof header);
+}
+
+/* `is_sound` says whether a record's head lies at the offset. */
+static int read_head(reader *in, size_t offset, cv_record *record, bool *is_sound) {
+    const char *bytes;
+    *is_sound = false;
+    if (in->size - offset < sizeof *record)
+        return COVEY_OK;
+    CV_TRY(view(in, offset, sizeof *record, &bytes));
+    memcpy(record, bytes, sizeof *record);
+    *is_sound = record->checksum == cv_record_checksum(in->journal, record, offset);
+    return COVEY_OK;
+}
+
+/* `body` is NULL unless a whole record lies at the offset. */
+static int read_record(reader *in, size_t offset, cv_record *record, const char **body) {
+    bool is_sound;
+    *body = NULL;
+    CV_TRY(read_head(in, offset, record, &is_sound));
+    if (!is_sound || record->size > in->size - offset - sizeof *record)
+        return COVEY_OK;
+    CV_TRY(view(in, offset + sizeof *record, record->size, body));
+    if (XXH3_64bits(*body, record->size) != record->body_checksum)
+        *body = NULL;
+    return COVEY_OK;
+}
+
+static int refuse_damage(size_t offset) {
+    return CV_ERROR(
+        COVEY_ERR_CORRUPT,
+        "it is damaged in the middle, in the record at byte %zu; cut it to that length to keep the "
+        "results before it",
+        offset);
+}
+
+/* A write that was cut off leaves no record behind it. */
+static int check_tail(reader *in) {
+    const size_t end = in->journal->end;
+    for (size_t offset = end + 1; offset < in->size; offset++) {
+        cv_record record;
+        bool is_sound;
+        CV_TRY(read_head(in, offset, &record, &is_sound));
+        if (is_sound)
+            return refuse_damage(end);
+    }
+    return COVEY_OK;
+}
+
+static int mark(const cv_journal *journal, const cv_record *record, uint8_t **restored) {
+    const cv_terms *terms = journal->terms;
+    const bool fits_type =
+        terms->layout->dense ? record->size == record->count * terms->layout->item_size : record->count <= 1;
+    if (record->first > terms->count || record->count > terms->count - record->first || !fits_type)
+        return refuse_damage(journal->end);
+    if (!*restored && !(*restored = calloc(terms->count / 8 + 1, 1)))
+        return CV_OUT_OF_MEMORY(terms->count / 8 + 1);
+    for (size_t index = record->first; index < record->first + record->count; index++) {
+        if (cv_bit_is_set(*restored, index))
+            return refuse_damage(journal->end);
+        (*restored)[index / 8] |= (uint8_t)(1U << index % 8);
+    }
+    return COVEY_OK;
+}
+
+static int check(reader *in, uint8_t **restored) {
+    cv_journal *journal = in->journal;
+    const char *bytes;
+    if (in->size < journal->start.used) {
+        CV_TRY(view(in, 0, in->size, &bytes));
+        if (memcmp(bytes, journal->start.bytes, in->size) == 0)
+            return COVEY_OK;
+    }
+    CV_TRY(check_start(in));
+    journal->end = journal->first_record;
+    for (cv_record record;; journal->end += sizeof record + record.size) {
+        CV_TRY(read_record(in, journal->end, &record, &bytes));
+        if (!bytes)
+            return check_tail(in);
+        CV_TRY(mark(journal, &record, restored));
+        journal->needs_seal = record.count > 0;
+    }
+}
+
+int cv_journal_check(cv_journal *journal, size_t size, uint8_t **restored) {
+    reader in = {.journal = journal, .size = size};
+    journal->first_record = journal->start.used;
+    const int code = check(&in, restored);
+    cv_buffer_free(&in.window);
+    return code;
+}
+
+static int restore(reader *in, cv_record_taker *take, void *arg) {
+    cv_record record;
+    for (size_t offset = in->journal->first_record; offset < in->size;
+         offset += sizeof record + record.size) {
+        const char *body;
+        CV_TRY(cv_error_in_journal(in->journal, read_record(in, offset, &record, &body)));
+        if (!body)
+            return cv_error_in_journal(in->journal, CV_ERROR(COVEY_ERR_IO, "it changed while it was read"));
+        if (record.count > 0)
+            CV_TRY(take(&(cv_outcome){{record.first, record.count, record.size, COVEY_OK}, body}, arg));
+    }
+    return COVEY_OK;
+}
+
+int cv_journal_restore(cv_journal *journal, cv_record_taker *take, void *arg) {
+    reader in = {.journal = journal, .size = journal->end};
+    const int code = restore(&in, take, arg);
+    cv_buffer_free(&in.window);
+    return code;
+}

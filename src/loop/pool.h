@@ -1,0 +1,51 @@
+/* The work that no team holds, by interval. It knows nothing of ranks or time. */
+#ifndef CV_LOOP_POOL_H
+#define CV_LOOP_POOL_H
+
+#include "base/list.h"
+#include "loop/terms.h"
+
+/* Positions from `first` up to `end`. */
+typedef struct cv_stretch {
+    size_t first, end;
+} cv_stretch;
+
+typedef struct cv_interval {
+    size_t next, end;   /* what has never been handed out */
+    cv_link returned;   /* what has come back, lowest first */
+    size_t left, whole; /* tasks, without those that were restored */
+    cv_link in_pool;
+} cv_interval;
+
+typedef struct cv_pool {
+    const cv_terms *terms;
+    const uint8_t *restored; /* a bit for each index; may be NULL */
+    cv_interval *intervals;
+    size_t interval_count, untouched_count;
+    cv_link untouched, begun; /* the intervals with work left */
+    size_t left;
+} cv_pool;
+
+static inline bool cv_bit_is_set(const uint8_t *bits, size_t index) {
+    return bits[index / 8] >> index % 8 & 1;
+}
+
+/* The terms and the bits must last. All zero is a pool that can be freed. */
+int cv_pool_init(cv_pool *pool, const cv_terms *terms, const uint8_t *restored);
+void cv_pool_free(cv_pool *pool);
+
+/* Whether a team that is idle would get work. */
+static inline bool cv_pool_has_work(const cv_pool *pool, int team) {
+    return (pool->terms->order ? pool->intervals[team].left : pool->left) > 0;
+}
+
+/* Up to `wish` tasks for a team, and fewer as the work runs out. `place` is the team's interval, at first
+ * NULL. A team that asks ahead of need gets nothing that an idle one might soon be better off with. */
+cv_stretch cv_pool_take(cv_pool *pool, int team, cv_interval **place, size_t wish, bool is_ahead);
+
+/* Takes back the end of a stretch that was handed out, or all of it. */
+int cv_pool_give_back(cv_pool *pool, cv_stretch stretch);
+
+cv_interval *cv_pool_interval_at(const cv_pool *pool, size_t position);
+
+#endif

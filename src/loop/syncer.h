@@ -1,0 +1,29 @@
+/* Gets a file's writes onto the disk within a moment. A thread of its own waits for the disk, which may be
+ * slow, so that no rank waits for work meanwhile. */
+#ifndef CV_LOOP_SYNCER_H
+#define CV_LOOP_SYNCER_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* All zero is one that can be stopped. */
+typedef struct cv_syncer {
+    int file;
+    bool has_thread;
+    double last_sync; /* without a thread */
+
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    bool is_dirty, must_stop;
+    int error_number;
+} cv_syncer;
+
+void cv_syncer_start(cv_syncer *syncer, int file, bool may_use_thread);
+
+/* Says that the file has been written. Without a thread it waits for the disk itself, unless it has just done
+ * so. Both return the errno of a sync that has failed, or 0. */
+int cv_syncer_request(cv_syncer *syncer);
+int cv_syncer_stop(cv_syncer *syncer);
+
+#endif

@@ -1,0 +1,227 @@
+/* Runs tasks, each as the body of a guard. On a team of one, a guard serves until a task touches it, so an
+ * empty task costs little more than its call. */
+#include "collective/agree.h"
+#include "comm/log.h"
+#include "comm/reuse.h"
+#include "loop/worker.h"
+#include "message/wait.h"
+#include "value/items.h"
+
+enum { NO_MORE_TASKS = 0, SMALL_RESULT = 1024 };
+
+static const char call[] = "covey_for_each";
+
+/* The team's first rank gives a word, and the others give zero. */
+static int tell_team(covey_comm *team, uint64_t *word) {
+    if (team->size == 1)
+        return COVEY_OK;
+    cv_job job;
+    const int code = cv_begin_collective(&job, team, call, CV_FOR_EACH);
+    return cv_job_end(&job, code == COVEY_OK ? cv_agree(&job, word, 1) : code, NULL);
+}
+
+/* A value that cannot be freed cannot be encoded either, which says why.
+ */
+static void clear_item(const cv_layout *layout, char *item) {
+    if (!item)
+        return;
+    if (!layout->dense)
+        (void)cv_free_items(layout, item, 1);
+    memset(item, 0, layout->item_size);
+}
+
+static char *current_item(const cv_worker *worker) {
+    const cv_layout *layout = worker->terms->layout;
+    if (!worker->items || !layout->dense)
+        return worker->items;
+    return worker->items + (worker->position - worker->chunk.first) * layout->item_size;
+}
+
+static inline bool claim(cv_worker *worker) {
+    worker->position = atomic_fetch_add_explicit(&worker->unclaimed, 1, memory_order_relaxed);
+    worker->tries = 0;
+    return worker->has_task = worker->position < worker->chunk.end;
+}
+
+static int encode_result(cv_worker *worker) {
+    const cv_layout *layout = worker->terms->layout;
+    cv_endpoint *endpoint = worker->team->endpoint;
+    char scratch[SMALL_RESULT];
+    cv_parcel parcel;
+    const int packed = cv_pack(&(cv_input){layout, worker->items, 1}, CV_PACK_FLAT,
+                               (cv_span){scratch, sizeof scratch}, &parcel);
+    CV_TRY(cv_error_after("its result cannot be encoded: ", packed));
+    clear_item(layout, worker->items);
+    cv_lock(endpoint);
+    const int code = cv_worker_note(worker, COVEY_OK, parcel.body);
+    cv_leave(endpoint);
+    cv_parcel_release(&parcel);
+    return cv_guard_error(worker->team, call, code);
+}
+
+static inline int keep_result(cv_worker *worker) {
+    if (!worker->terms->layout->dense)
+        return encode_result(worker);
+    atomic_store_explicit(&worker->finished, worker->position + 1, memory_order_release);
+    return COVEY_OK;
+}
+
+/* Does between two tasks what the helper thread would do during them. The next task may be a long one, so a
+ * result for the journal leaves now. */
+static void stand_in_for_helper(cv_worker *worker) {
+    cv_endpoint *endpoint = worker->team->endpoint;
+    const uint64_t tick = endpoint->engine->operations->tick(endpoint->engine);
+    const bool is_last = worker->position + 1 == worker->chunk.end;
+    if (is_last || (tick == worker->tick && !worker->terms->has_journal))
+        return;
+    worker->tick = tick;
+    cv_lock(endpoint);
+    const int code = worker->terms->has_journal ? cv_worker_report(worker, CV_NEEDS_NOTHING) : COVEY_OK;
+    cv_catch_up(endpoint, true);
+    cv_wait_until_sent(worker->team->scope);
+    cv_unlock(endpoint);
+    cv_guard_error(worker->team, call, code);
+}
+
+static inline bool move_on(cv_worker *worker) {
+    if (!worker->has_helper)
+        stand_in_for_helper(worker);
+    return claim(worker);
+}
+
+/* A guard's body. If it leaves the worker with a task, that one has run and awaits the end of its guard. */
+static int run_streak(covey_comm *team, void *arg) {
+    cv_worker *worker = arg;
+    const cv_terms *terms = worker->terms;
+    const cv_guard *guard = worker->guard;
+    const bool is_alone = team->size == 1;
+    cv_error_record *error = cv_last_error();
+    do {
+        error->code = COVEY_OK;
+        CV_TRY(terms->task(team, cv_index_at(terms, worker->position), current_item(worker), terms->arg));
+        if (!is_alone || !cv_guard_is_untouched(guard))
+            return COVEY_OK;
+        CV_TRY(keep_result(worker));
+    } while (move_on(worker));
+    return COVEY_OK;
+}
+
+static int open_guard(cv_worker *worker) {
+    if (worker->guard)
+        return COVEY_OK;
+    uint64_t word = cv_index_at(worker->terms, worker->position) + 1;
+    cv_guard *guard = NULL;
+    CV_TRY(tell_team(worker->team, &word));
+    CV_TRY(cv_guard_open(worker->team, call, CV_FOR_EACH, &guard));
+    cv_lock(worker->team->endpoint);
+    worker->guard = guard;
+    worker->was_interrupted = false;
+    if (worker->must_stop)
+        cv_worker_stop(worker); /* the calls above may have used up the interruption */
+    cv_leave(worker->team->endpoint);
+    return COVEY_OK;
+}
+
+static int close_guard(cv_worker *worker) {
+    cv_guard *guard = worker->guard;
+    cv_lock(worker->team->endpoint);
+    const cv_scope *scope = &guard->scope;
+    /* A task that never learned of the interruption has done its work. */
+    const bool went_unnoticed =
+        worker->was_interrupted && worker->team->size == 1 && !scope->is_reported && !scope->cause.is_own;
+    worker->guard = NULL;
+    cv_unlock(worker->team->endpoint);
+    const int code = cv_guard_close(guard, call);
+    return went_unnoticed ? COVEY_OK : code;
+}
+
+/* With the lock. The thread's last error is the task's. */
+static int handle_failure(cv_worker *worker, int code) {
+    const cv_terms *terms = worker->terms;
+    char *text = cv_last_error()->text;
+    const bool may_retry = code != COVEY_ERR_CANCELLED && worker->tries < terms->options.retries;
+    if (worker->must_stop && (may_retry || (worker->was_interrupted && code == COVEY_ERR_CANCELLED)))
+        return COVEY_OK;
+    if (may_retry) {
+        cv_log(worker->team, COVEY_LOG_WARNING, "task %zu failed and runs again (retry %d of %d): %s",
+               cv_index_at(terms, worker->position), ++worker->tries, terms->options.retries, text);
+        return CV_AGAIN;
+    }
+    CV_TRY(cv_worker_note(worker, code, (cv_span){text, strlen(text) + 1}));
+    if (cv_code_stops_loop(terms, code))
+        cv_worker_stop(worker);
+    return COVEY_OK;
+}
+
+/* Returns CV_AGAIN for a task that is to run once more. */
+static int end_task(cv_worker *worker) {
+    cv_endpoint *endpoint = worker->team->endpoint;
+    int code = close_guard(worker);
+    if (code == COVEY_OK && (code = keep_result(worker)) == COVEY_OK)
+        return COVEY_OK;
+    const cv_error_record error = *cv_last_error();
+    clear_item(worker->terms->layout, current_item(worker));
+    *cv_last_error() = error;
+    cv_lock(endpoint);
+    code = worker->team->scope->has_failed ? cv_comm_check(worker->team, call) : handle_failure(worker, code);
+    cv_leave(endpoint);
+    return code;
+}
+
+int cv_run_tasks(cv_worker *worker) {
+    for (claim(worker); worker->has_task;) {
+        CV_TRY(open_guard(worker));
+        cv_guard_run(worker->guard, run_streak, worker, "the task");
+        const int code = worker->has_task ? end_task(worker) : COVEY_OK;
+        if (code != CV_AGAIN)
+            CV_TRY(code);
+        if (code != CV_AGAIN && worker->has_task)
+            move_on(worker);
+    }
+    return COVEY_OK;
+}
+
+int cv_dismiss_team(cv_worker *worker) {
+    uint64_t word = NO_MORE_TASKS;
+    if (worker->guard)
+        (void)close_guard(worker); /* no task has left anything in it */
+    return tell_team(worker->team, &word);
+}
+
+typedef struct follower {
+    const cv_terms *terms;
+    size_t index;
+    char *item;
+} follower;
+
+static int run_one(covey_comm *team, void *arg) {
+    const follower *self = arg;
+    return self->terms->task(team, self->index, self->item, self->terms->arg);
+}
+
+/* The first rank sees each outcome too, and decides what comes of it. */
+static int follow(follower *self, covey_comm *team) {
+    for (;;) {
+        uint64_t word = 0;
+        cv_guard *guard = NULL;
+        CV_TRY(tell_team(team, &word));
+        if (word == NO_MORE_TASKS)
+            return COVEY_OK;
+        self->index = word - 1;
+        CV_TRY(cv_guard_open(team, call, CV_FOR_EACH, &guard));
+        cv_guard_run(guard, run_one, self, "the task");
+        (void)cv_guard_close(guard, call);
+        clear_item(self->terms->layout, self->item);
+    }
+}
+
+int cv_follow_leader(const cv_terms *terms, covey_comm *team) {
+    follower self = {.terms = terms};
+    if (terms->type) {
+        CV_TRY(cv_allocate_results(terms, 1, &self.item));
+        memset(self.item, 0, terms->layout->item_size);
+    }
+    const int code = follow(&self, team);
+    free(self.item);
+    return code;
+}

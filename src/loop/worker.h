@@ -1,0 +1,74 @@
+/* The first rank of a team. The calling thread runs the tasks of a chunk without the lock; meanwhile the
+ * helper thread takes in orders and, if a task holds the team up, reports what is done and gives back the
+ * rest. */
+#ifndef CV_LOOP_WORKER_H
+#define CV_LOOP_WORKER_H
+
+#include "comm/guard.h"
+#include "loop/dealer.h"
+#include "loop/pace.h"
+
+#include <stdatomic.h>
+
+/* All zero is one that can be closed. */
+typedef struct cv_worker {
+    const cv_terms *terms;
+    cv_job *job;
+    cv_dealer *dealer; /* on rank 0 */
+    covey_comm *team;
+
+    /* The chunk. A task belongs to whichever thread moves `unclaimed` past it. Dense results lie in `items`
+     * by position, and those from `reported` up to `finished` are ready to go; any other result is the first
+     * item until the calling thread has made an entry of it. */
+    cv_stretch chunk;
+    atomic_size_t unclaimed, finished;
+    size_t reported;
+    char *items;
+    size_t item_room;
+
+    /* The calling thread's own. */
+    cv_guard *guard;
+    size_t position;
+    bool has_task, was_interrupted, has_helper;
+    int tries;
+    uint64_t tick;
+
+    /* The rest is under the lock. */
+    bool is_running, is_held_up, must_stop, is_dismissed, has_finished;
+    cv_stretch next;
+    double due; /* when the chunk counts as held up */
+    cv_pace pace;
+    size_t chunk_bytes;
+    cv_report report; /* the next one */
+    cv_buffer entries;
+    cv_mail mail;
+    cv_receive order;
+    cv_stretch landing;
+    cv_errand interruption;
+    cv_resource alarm;
+} cv_worker;
+
+/* These need the lock. */
+void cv_worker_start(cv_worker *worker, const cv_terms *terms, cv_job *job, cv_dealer *dealer,
+                     covey_comm *team);
+int cv_worker_advance(cv_worker *worker, double now);
+void cv_worker_end(cv_worker *worker);
+
+/* Whether the calling thread has something to do, and doing it: a chunk, or the last report. */
+bool cv_worker_is_ready(const cv_worker *worker);
+int cv_worker_step(cv_worker *worker);
+
+/* Once its job has ended. */
+void cv_worker_close(cv_worker *worker);
+
+/* For tasks.c, with the lock. The first ends the current task with an entry. */
+int cv_worker_note(cv_worker *worker, int code, cv_span bytes);
+int cv_worker_report(cv_worker *worker, cv_need need);
+void cv_worker_stop(cv_worker *worker);
+
+/* tasks.c, without the lock: the tasks of the chunk, and the other ranks' part in those of a team. */
+int cv_run_tasks(cv_worker *worker);
+int cv_dismiss_team(cv_worker *worker);
+int cv_follow_leader(const cv_terms *terms, covey_comm *team);
+
+#endif

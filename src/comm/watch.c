@@ -20,7 +20,8 @@ void cv_on_watch_decision(cv_scope *scope, cv_packet *packet) {
 static bool is_stuck(const cv_wait *wait) {
     const cv_endpoint *endpoint = wait->scope->endpoint;
     return !wait->is_timed && endpoint->threads != CV_THREADS_MULTIPLE && endpoint->transfers == 0 &&
-           cv_list_empty(&endpoint->untaken) && !cv_has_errands(endpoint);
+           endpoint->engine->unsent_urgent == 0 && cv_list_empty(&endpoint->untaken) &&
+           !cv_has_errands(endpoint);
 }
 
 static void append_ranks(char *text, size_t room, const cv_census *census, const cv_note *first) {

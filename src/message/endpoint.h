@@ -28,6 +28,7 @@ typedef struct cv_endpoint {
     int threads;    /* the `threads` setting in force */
     bool is_broken; /* the engine has a fault, and every scope has been told */
     uint64_t last_tick;
+    bool expects_offer; /* the last message was large, so the next probably is */
     bool has_put_back;
     cv_event put_back;
 

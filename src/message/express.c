@@ -69,7 +69,8 @@ bool cv_receive_at_once(covey_comm *comm, cv_route route, const cv_label *label,
                                 .tag = route.tag,
                                 .label = route.lane != 0 ? *label : (cv_label){0}};
     cv_event event;
-    if (comm->scope->has_failed || endpoint->has_put_back || cv_has_errands(endpoint) ||
+    if (comm->scope->has_failed || endpoint->expects_offer || endpoint->has_put_back ||
+        cv_has_errands(endpoint) ||
         (endpoint->held.key_count > 0 &&
          cv_match_find_held(endpoint, wanted.context, wanted.source, wanted.tag)) ||
         !await_event(endpoint->engine, &event))

@@ -246,8 +246,8 @@ static order receiving(const char *call, int source, int tag, const covey_data *
 static int send_express(covey_comm *comm, int dest, int tag, const covey_data *in) {
     cv_route route;
     cv_input input;
-    if (!comm || dest < 0 || check_route(comm, dest, tag, false, &route) != COVEY_OK ||
-        cv_input_open(in, &input) != COVEY_OK)
+    if (!comm || dest < 0 || (in->shape == COVEY_SHAPE_MANY && in->count > CV_PACKET_LIMIT) ||
+        check_route(comm, dest, tag, false, &route) != COVEY_OK || cv_input_open(in, &input) != COVEY_OK)
         return CV_AGAIN;
     cv_parcel parcel = {input.layout->fingerprint, input.count,
                         .body = {(void *)input.first, input.count * input.layout->item_size}};

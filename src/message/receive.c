@@ -123,6 +123,7 @@ static void place(cv_arrival *arrival, cv_receive *taker) {
 void cv_on_message(cv_scope *scope, cv_packet *packet) {
     const cv_envelope envelope = cv_envelope_read(packet);
     scope->messages.received++;
+    scope->endpoint->expects_offer = false;
     cv_request request = {0};
     if (packet->header.kind == CV_PACKET_ASKING)
         cv_packet_read(packet, &request, sizeof request);
@@ -147,6 +148,7 @@ void cv_on_message(cv_scope *scope, cv_packet *packet) {
 void cv_on_offer(cv_scope *scope, cv_packet *packet) {
     cv_envelope envelope = cv_envelope_read(packet);
     scope->messages.received++;
+    scope->endpoint->expects_offer = true;
     cv_offer offer;
     cv_packet_read(packet, &offer, sizeof offer);
     envelope.count = offer.count;

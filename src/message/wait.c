@@ -33,8 +33,6 @@ static void spread_inner_failure(const cv_wait *wait) {
 
 static void do_chores(cv_wait *wait, double now, double waited) {
     cv_endpoint *endpoint = wait->scope->endpoint;
-    if (endpoint->failed_scopes > 0)
-        spread_inner_failure(wait);
     cv_jobs_wake_due(endpoint, now);
     cv_take_in(endpoint, now, wait->settings->buffer_limit);
     cv_progress_others(endpoint, now, wait->settings->buffer_limit);
@@ -77,6 +75,8 @@ static bool keep_waiting(cv_wait *wait, double seconds) {
         const double now = cv_now(endpoint);
         began = isnan(began) ? now : began;
         quiet_since = isnan(quiet_since) ? now : quiet_since;
+        if (endpoint->failed_scopes > 0)
+            spread_inner_failure(wait);
         do_chores(wait, now, now - began);
         if (is_over(wait))
             return true;

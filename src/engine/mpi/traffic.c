@@ -154,7 +154,15 @@ static void start_receive(cv_engine *base, int rank, int tag, void *bytes, size_
         return;
     const int result =
         MPI_Irecv(bytes, (int)size, MPI_BYTE, rank, tag, engine->comm, &engine->requests[engine->count]);
-    if (cv_mpi_check(engine, result, "MPI_Irecv"))
+    /* Within a node, a piece that was already on its way is usually copied by now. */
+    int arrived = 0;
+    if (!cv_mpi_check(engine, result, "MPI_Irecv") ||
+        !cv_mpi_check(engine, MPI_Test(&engine->requests[engine->count], &arrived, MPI_STATUS_IGNORE),
+                      "MPI_Test"))
+        return;
+    if (arrived)
+        engine->ended[engine->ended_count++] = token;
+    else
         engine->pending[engine->count++] = (cv_mpi_pending){.token = token};
 }
 

@@ -64,20 +64,18 @@ static bool has_queued_job(const cv_scope *scope) {
 static bool take_part(cv_wait *wait) {
     cv_guard *guard = wait->arg;
     cv_scope *scope = &guard->scope;
-    while (!guard->ending.is_ended) {
-        const cv_scope_totals totals = cv_scope_total(scope);
-        if (totals.under_way > 0 || (!scope->has_failed && has_queued_job(scope)))
-            return false;
-        if (is_abandoned(scope) || scope->endpoint->engine->fault)
-            return is_abandoned(scope);
-        if (scope->held > 0)
-            cv_fail_for_leftover(scope);
-        else if (cv_census_may_speak(&guard->ending))
-            speak(guard, totals.messages);
-        else
-            return false;
-    }
-    return true;
+    if (guard->ending.is_ended)
+        return true;
+    const cv_scope_totals totals = cv_scope_total(scope);
+    if (totals.under_way > 0 || (!scope->has_failed && has_queued_job(scope)))
+        return false;
+    if (is_abandoned(scope))
+        return true;
+    if (scope->held > 0)
+        cv_fail_for_leftover(scope);
+    else if (cv_census_may_speak(&guard->ending))
+        speak(guard, totals.messages);
+    return guard->ending.is_ended;
 }
 
 /* Whether `other` says what `text` does, but for the rank at its start and the trace at its end. */

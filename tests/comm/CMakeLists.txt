@@ -1,1 +1,1 @@
-covey_suite(comm RANKS TCP)
+covey_suite(comm RANKS TCP SINGLE)

@@ -1,1 +1,1 @@
-covey_suite(message RANKS TCP)
+covey_suite(message RANKS TCP SINGLE)

@@ -1,0 +1,153 @@
+/* Credit and the buffer bound what a rank holds, and threads share a rank. */
+#include "support/capture.h"
+#include "support/pattern.h"
+
+#include "message/comm.h"
+#include "message/peer.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+static size_t messages_held(covey_comm *comm) {
+    cv_lock(comm->endpoint);
+    const size_t held = comm->scope->held;
+    cv_unlock(comm->endpoint);
+    return held;
+}
+
+RANK_TEST_FROM(2, a_flood_at_a_busy_receiver_is_held_back) {
+    enum { FLOOD = 5000 };
+    const size_t most = comm->endpoint->window / CV_MESSAGE_COST;
+    for (int i = 0; covey_rank(comm) == 1 && i < FLOOD; i++)
+        CHECK_OK(covey_send(comm, 0, 0, COVEY_ONE(int, &i)));
+    if (covey_rank(comm) != 0)
+        return COVEY_OK;
+    for (int polls_after_full = 0; polls_after_full<50; polls_after_full += messages_held(comm)> most / 4) {
+        CHECK_OK(covey_poll(comm));
+        CHECK(messages_held(comm) <= most + 1);
+        test_sleep(0.0005);
+    }
+    for (int i = 0, got; i < FLOOD; i++) {
+        CHECK_OK(covey_recv(comm, 1, 0, COVEY_ONE(int, &got), NULL));
+        CHECK_EQUAL(got, i);
+    }
+    return COVEY_OK;
+}
+
+RANK_TEST(floods_in_both_directions_are_taken_in_by_blocked_ranks) {
+    enum { FLOOD = 3000 };
+    for (int i = 0; i < FLOOD; i++)
+        CHECK_OK(covey_send(comm, next_rank(comm), 0, COVEY_ONE(int, &i)));
+    for (int i = 0, got; i < FLOOD; i++) {
+        CHECK_OK(covey_recv(comm, previous_rank(comm), 0, COVEY_ONE(int, &got), NULL));
+        CHECK_EQUAL(got, i);
+    }
+    return COVEY_OK;
+}
+
+RANK_TEST(a_message_behind_a_flood_arrives_with_no_buffer_at_all) {
+    enum { FLOOD = 1500 };
+    covey_future *futures[FLOOD];
+    CHECK_OK(covey_set(comm, "buffer.limit", "0"));
+    for (int i = 0; i < FLOOD; i++)
+        CHECK_OK(covey_isend(comm, next_rank(comm), i, COVEY_ONE(int, &i), &futures[i]));
+    for (int i = FLOOD, got; i-- > 0;) {
+        CHECK_OK(covey_recv(comm, previous_rank(comm), i, COVEY_ONE(int, &got), NULL));
+        CHECK_EQUAL(got, i);
+    }
+    return covey_wait_all(FLOOD, futures, NULL);
+}
+
+static int send_three_then_receive(covey_comm *comm, void *limit) {
+    static const uint8_t bytes[2 << 20];
+    COVEY_TRY(covey_set(comm, "buffer.limit", limit));
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 3; i++)
+            COVEY_TRY(covey_send(comm, next_rank(comm), 0, COVEY_MANY(uint8_t, bytes, sizeof bytes)));
+        for (int i = 0; i < 3; i++)
+            COVEY_TRY(covey_recv(comm, previous_rank(comm), 0, COVEY_NONE, NULL));
+    }
+    return COVEY_OK;
+}
+
+TEST(sends_past_the_buffer_limit_wait_for_their_receives) {
+    assert_ok(run_seeded(1, 2, send_three_then_receive, "7 MiB"));
+    assert_error(run_seeded(1, 2, send_three_then_receive, "5 MiB"), COVEY_ERR_DEADLOCK,
+                 "rank 1: covey_send to 0, tag 0");
+}
+
+enum { THREADS = 4, EACH = 12 };
+
+typedef struct gathering {
+    covey_comm *comm;
+    atomic_int seen[8 * THREADS * EACH];
+    atomic_int next_thread;
+} gathering;
+
+static size_t size_of(int id) {
+    return (size_t)(id % 3 == 0 ? 50000 : 10) + (size_t)id;
+}
+
+static int send_and_take(gathering *shared) {
+    covey_comm *comm = shared->comm;
+    const int first = (covey_rank(comm) * THREADS + shared->next_thread++) * EACH;
+    for (int id = first; id < first + EACH; id++) {
+        uint8_t *bytes = pattern_make(size_of(id), (uint64_t)id);
+        CHECK_OK(covey_send(comm, 0, id, COVEY_MANY(uint8_t, bytes, size_of(id))));
+        free(bytes);
+    }
+    for (int i = 0; covey_rank(comm) == 0 && i < EACH * covey_size(comm); i++) {
+        uint8_t *bytes;
+        size_t size;
+        covey_status status;
+        CHECK_OK(
+            covey_recv(comm, COVEY_ANY_SOURCE, COVEY_ANY_TAG, COVEY_VECTOR(uint8_t, &bytes, &size), &status));
+        CHECK(size == size_of(status.tag) && pattern_holds(bytes, size, (uint64_t)status.tag));
+        shared->seen[status.tag]++;
+        free(bytes);
+    }
+    return COVEY_OK;
+}
+
+static void *run_thread(void *shared) {
+    if (send_and_take(shared) != COVEY_OK)
+        covey_fail(((gathering *)shared)->comm, "a thread failed");
+    return NULL;
+}
+
+RANK_TEST(four_threads_of_a_rank_take_each_message_once_and_whole) {
+    if (!comm->endpoint->engine->allows_threads) {
+        CHECK_ERROR(covey_set(comm, "threads", "multiple"), COVEY_ERR_ARGUMENT, "threads cannot be multiple");
+        return COVEY_OK;
+    }
+    gathering shared = {.comm = comm};
+    pthread_t threads[THREADS];
+    CHECK(covey_size(comm) <= 8);
+    CHECK_OK(covey_set(comm, "threads", "multiple"));
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, run_thread, &shared) == 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    for (int id = 0; covey_rank(comm) == 0 && id < covey_size(comm) * THREADS * EACH; id++)
+        CHECK_EQUAL(shared.seen[id], 1);
+    return covey_set(comm, "threads", "helper");
+}
+
+static int leave_a_future_pending(covey_comm *comm, void *has_helper) {
+    covey_future *future;
+    COVEY_TRY(covey_irecv(comm, 0, 0, COVEY_NONE, &future));
+    *(bool *)has_helper = comm->endpoint->helper.exists;
+    COVEY_TRY(covey_send(comm, 0, 0, COVEY_NONE));
+    return covey_wait(&future, NULL);
+}
+
+TEST(single_starts_no_thread) {
+    bool has_helper = false;
+    assert_ok(covey_run_threads(1, leave_a_future_pending, &has_helper));
+    assert_true(has_helper);
+    setenv("COVEY_THREADS", "single", 1);
+    const int code = covey_run_threads(1, leave_a_future_pending, &has_helper);
+    unsetenv("COVEY_THREADS");
+    assert_ok(code);
+    assert_false(has_helper);
+}

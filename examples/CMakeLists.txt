@@ -3,3 +3,5 @@ function(covey_example name)
     target_link_libraries(${name} PRIVATE covey::covey ${ARGN})
     covey_warn(${name})
 endfunction()
+
+covey_example(transpose)

@@ -3,6 +3,7 @@
 #ifndef COVEY_COVEY_H
 #define COVEY_COVEY_H
 
+#include <covey/array.h>
 #include <covey/collective.h>
 #include <covey/comm.h>
 #include <covey/data.h>

@@ -21,6 +21,8 @@ typedef struct cv_settings {
     int threads;
     int shared_memory;
     double progress_seconds;
+    size_t shared_limit, node_ranks;
+    int transpose_algorithm, redistribute_algorithm, array_kernels;
     int log_level;
     const char *log_file;
 } cv_settings;

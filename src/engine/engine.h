@@ -7,6 +7,7 @@
 #define CV_ENGINE_ENGINE_H
 
 #include "base/error.h"
+#include "engine/segment.h"
 
 /* Just above this, Open MPI stops sending eagerly over shared memory, and a packet costs four times as much.
  */
@@ -48,6 +49,8 @@ typedef struct cv_engine_operations {
     /* Makes this thread's last error the engine's fault, unless it has one. */
     void (*break_down)(cv_engine *engine);
     void (*abort)(cv_engine *engine, int exit_status);
+
+    const cv_segment_operations *segments;
 } cv_engine_operations;
 
 struct cv_engine {

@@ -245,4 +245,5 @@ const cv_engine_operations cv_mpi_operations = {
     .tick = tick,
     .break_down = break_down,
     .abort = abort_job,
+    .segments = &cv_mpi_segments,
 };

@@ -209,4 +209,5 @@ const cv_engine_operations cv_thread_operations = {
     .tick = tick,
     .break_down = break_down,
     .abort = abort_job,
+    .segments = &cv_thread_segments,
 };

@@ -1,0 +1,98 @@
+/* Distributed arrays: transposes, redistribution, and memory that a node's ranks share. */
+#ifndef COVEY_ARRAY_H
+#define COVEY_ARRAY_H
+
+#include <covey/message.h>
+
+/** A way of moving an array, worked out once and executed any number of times. It belongs to a guard. */
+typedef struct covey_plan covey_plan;
+
+typedef struct covey_range {
+    size_t start, count;
+    size_t reserved[2];
+} covey_range;
+
+COVEY_ASSERT_(sizeof(covey_range) == 32, "only 64-bit targets are supported");
+
+/** Local. The part of `n` rows that `rank` of `size` ranks holds, when each in turn takes `block` of them.
+ *  A block of 0 is ceil(n / size). A rank that holds nothing, or does not exist, has `start` equal to `n`. */
+COVEY_API covey_range covey_block(size_t n, size_t block, int rank, int size);
+
+/** Values of `.algorithm`. Each falls back to messages between the ranks that it cannot serve. */
+enum {
+    COVEY_EXCHANGE_AUTO = 0,
+    COVEY_EXCHANGE_PAIRWISE = 1, /**< messages, in round-robin pairs */
+    COVEY_EXCHANGE_ALLTOALL = 2, /**< MPI's own all-to-all */
+    COVEY_EXCHANGE_RING = 3,     /**< a small ring of shared memory within a node */
+    COVEY_EXCHANGE_DIRECT = 4    /**< reads of an input from covey_buffer_alloc; the ring for any other */
+};
+
+/* In C++, members that have defaults may be left out without a warning. */
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define COVEY_ZERO_ = {}
+#else
+#define COVEY_ZERO_
+#endif
+
+/** Make one with COVEY_TRANSPOSE. Zero is each member's default, and all ranks give the same. */
+typedef struct covey_transpose_options {
+    size_t size COVEY_ZERO_;
+    size_t row_block COVEY_ZERO_;    /**< rows per rank before, as for covey_block */
+    size_t col_block COVEY_ZERO_;    /**< rows of the transpose per rank after */
+    bool in_place COVEY_ZERO_;       /**< input and output will be one buffer */
+    bool transposed_in COVEY_ZERO_;  /**< item (i, j) is at j * l0 + i, not i * cols + j */
+    bool transposed_out COVEY_ZERO_; /**< item (i, j) goes to i * l1 + j, not j * rows + i */
+    bool measure COVEY_ZERO_;        /**< time the candidates, unless the tuning profile has the winner */
+    int algorithm COVEY_ZERO_;       /**< one of COVEY_EXCHANGE_* */
+} covey_transpose_options;
+
+COVEY_ASSERT_(sizeof(covey_transpose_options) == 32, "options have no implicit padding");
+
+#ifdef __cplusplus
+extern "C++" template <typename T> inline const T *covey_address_of_(const T &options) {
+    return &options;
+}
+#define COVEY_SIZED_(T, ...) covey_address_of_(__extension__ T{.size = sizeof(T), __VA_ARGS__})
+#else
+#define COVEY_SIZED_(T, ...) (&(const T){.size = sizeof(T), __VA_ARGS__})
+#endif
+
+/** Options, as an argument of the call. C++ wants the members in the order of the struct. */
+#define COVEY_TRANSPOSE(...) COVEY_SIZED_(covey_transpose_options, __VA_ARGS__)
+
+/** Collective. Plans the transpose of `rows` x `cols` items. A rank holds covey_block(rows, row_block, ...)
+ *  rows before, and covey_block(cols, col_block, ...) rows of the transpose after. `options` may be NULL.
+ *  Bad arguments on any rank give every rank the same error, and a NULL plan. */
+COVEY_API int covey_plan_transpose(covey_comm *comm, size_t rows, size_t cols, size_t item_bytes,
+                                   const covey_transpose_options *options, covey_plan **plan);
+
+/** Local. The room that one buffer needs on this rank: the larger of its input and its output. */
+COVEY_API size_t covey_plan_bytes(const covey_plan *plan);
+
+/** Local. The memory that the plan keeps on this rank for its own work. */
+COVEY_API size_t covey_plan_scratch_bytes(const covey_plan *plan);
+
+/** Local. What the plan does on this rank and how, in one line. The text belongs to the plan. */
+COVEY_API const char *covey_plan_describe(const covey_plan *plan);
+
+/** Collective. Moves the array from `in` to `out`, which are equal for a plan in place and do not overlap
+ *  otherwise; then the input is never changed. A side that holds nothing on this rank may be NULL. Wrong
+ *  buffers on any rank give every rank the same error, and leave all data untouched. */
+COVEY_API int covey_execute(covey_plan *plan, const void *in, void *out);
+
+/** The same without waiting; all ranks must choose this form. It borrows both buffers, as covey_borrow does:
+ *  wait, or call covey_fail, before using or freeing either. Executions of one plan run in turn. */
+COVEY_API int covey_iexecute(covey_plan *plan, const void *in, void *out, covey_future **future);
+
+/** Local. Frees a plan before its guard does. Its pending executions go on, and NULL is a no-op. */
+COVEY_API int covey_plan_free(covey_plan *plan);
+
+/** Collective; each rank names its own size. Memory aligned to 64 bytes that the ranks of a node can read
+ *  from each other, which speeds up a plan whose input lies in it. Where memory cannot be shared it is
+ *  ordinary memory. It belongs to the guard. */
+COVEY_API int covey_buffer_alloc(covey_comm *comm, size_t bytes, void **buffer);
+
+/** Frees a buffer before its guard does; NULL is a no-op. Every rank calls it, but it waits for none. */
+COVEY_API int covey_buffer_free(covey_comm *comm, void *buffer);
+
+#endif

@@ -1,0 +1,31 @@
+/* Memory of this rank's that its neighbours can read, with its views of theirs. Two ranks are neighbours if
+ * they are on one node and both could share; then each has a view of the other. */
+#ifndef CV_ARRAY_COMMONS_H
+#define CV_ARRAY_COMMONS_H
+
+#include "array/consent.h"
+
+typedef struct cv_view {
+    int rank;      /* of the engine */
+    uint64_t node; /* 0 for memory that is not shared */
+    cv_segment segment;
+} cv_view;
+
+typedef struct cv_commons {
+    const cv_segment_operations *operations;
+    cv_view own;
+    cv_view *views; /* by rank */
+    size_t view_count;
+} cv_commons;
+
+/* A step of a blocking collective job; `code` is as for cv_consent. Memory that cannot be shared, or need not
+ * be, is private. The record must be zero before, and be closed whatever the outcome. */
+int cv_commons_open(cv_commons *commons, cv_job *job, int code, size_t size, bool wants_sharing);
+
+/* Local. The neighbours keep their views. */
+void cv_commons_close(cv_commons *commons);
+
+/* The memory of this rank of the engine, or NULL if it is no neighbour. */
+const cv_view *cv_commons_view(const cv_commons *commons, int rank);
+
+#endif

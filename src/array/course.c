@@ -1,0 +1,49 @@
+/* Walking a course. */
+#include "array/course.h"
+
+#include "base/memory.h"
+
+cv_load cv_course_load(const cv_course *course, cv_way way) {
+    cv_load load = {0};
+    for (size_t i = 0; i < course->part_count[way]; i++) {
+        cv_part part;
+        course->part(course, way, i, &part);
+        const size_t tile_bytes = cv_part_tile_bytes(&part);
+        load.tile_count += part.tile_count;
+        load.largest_tile = cv_max(load.largest_tile, tile_bytes);
+        load.most_tiles_in_part = cv_max(load.most_tiles_in_part, part.tile_count);
+        load.largest_tiles += tile_bytes;
+    }
+    return load;
+}
+
+static size_t tiles_before(const cv_cursor *cursor, size_t stage) {
+    __extension__ typedef unsigned __int128 wide;
+    return (size_t)((wide)cursor->part.tile_count * stage / cursor->course->stage_count);
+}
+
+/* Moves on to the first part, from the cursor's own, that has a tile in its stage. */
+static void find_tile(cv_cursor *cursor) {
+    const cv_course *course = cursor->course;
+    for (; !cv_cursor_is_done(cursor); cursor->stage++, cursor->index = 0)
+        for (; cursor->index < course->part_count[cursor->way]; cursor->index++) {
+            course->part(course, cursor->way, cursor->index, &cursor->part);
+            cursor->tile = tiles_before(cursor, cursor->stage);
+            cursor->stage_end = tiles_before(cursor, cursor->stage + 1);
+            if (cursor->tile < cursor->stage_end)
+                return;
+        }
+}
+
+void cv_cursor_start(cv_cursor *cursor, const cv_course *course, cv_way way) {
+    *cursor = (cv_cursor){.course = course, .way = way};
+    find_tile(cursor);
+}
+
+void cv_cursor_advance(cv_cursor *cursor) {
+    cursor->passed++;
+    if (++cursor->tile < cursor->stage_end)
+        return;
+    cursor->index++;
+    find_tile(cursor);
+}

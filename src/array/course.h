@@ -1,0 +1,64 @@
+/* A course is all the parts of one rank, and the order in which their tiles go.
+ *
+ * The order is by stage, then by round, then by tile, and is the same for all ranks. The earliest tile that
+ * has not arrived can thus always go, so no exchange deadlocks. Each stage takes its fraction of every part;
+ * most courses have a single stage. */
+#ifndef CV_ARRAY_COURSE_H
+#define CV_ARRAY_COURSE_H
+
+#include "array/part.h"
+
+typedef enum cv_way { CV_OUTGOING, CV_INCOMING, CV_STAYING, CV_WAY_COUNT } cv_way;
+
+/* How the output comes to share its buffer with the input, if it does. */
+typedef enum cv_placement {
+    CV_APART,
+    CV_SWAPPED, /* each tile that comes takes the place of the one that has just left */
+    CV_PAGED,   /* see paging.h */
+    CV_AROUND   /* the input stays where it is, and the rest of the output lies around it */
+} cv_placement;
+
+typedef struct cv_course cv_course;
+
+struct cv_course {
+    /* Works out a part, cut for `tile_bytes`. Those of one way are numbered in the order of their rounds. */
+    void (*part)(const cv_course *course, cv_way way, size_t index, cv_part *part);
+    size_t part_count[CV_WAY_COUNT];
+    size_t bytes[2]; /* the room of the input and of the output */
+    cv_placement placement;
+
+    /* The same on all ranks. */
+    size_t largest_part, most_parts, largest_share;
+    size_t tile_bytes, stage_count;
+};
+
+/* Sums over the parts of one way. */
+typedef struct cv_load {
+    size_t tile_count, largest_tile, most_tiles_in_part;
+    size_t largest_tiles; /* the bytes of one tile from each part */
+} cv_load;
+
+cv_load cv_course_load(const cv_course *course, cv_way way);
+
+/* A place in the order of one way's tiles. Past the last, `stage` is the course's `stage_count`. */
+typedef struct cv_cursor {
+    const cv_course *course;
+    cv_way way;
+    size_t stage, index, tile;
+    size_t stage_end; /* the first tile of this part that is left to a later stage */
+    size_t passed;
+    cv_part part;
+} cv_cursor;
+
+void cv_cursor_start(cv_cursor *cursor, const cv_course *course, cv_way way);
+void cv_cursor_advance(cv_cursor *cursor);
+
+static inline bool cv_cursor_is_done(const cv_cursor *cursor) {
+    return cursor->stage == cursor->course->stage_count;
+}
+
+static inline cv_move cv_cursor_tile(const cv_cursor *cursor) {
+    return cv_part_tile(&cursor->part, cursor->tile);
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* Kernels for x86-64 processors with AVX2. Only these functions are compiled for it. */
+#include "array/kernels/kernels.h"
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+#include <stdint.h>
+#include <string.h>
+
+#define AVX2 __attribute__((target("avx2")))
+#define AVX2_INLINE __attribute__((target("avx2"), always_inline)) static inline
+
+enum { HALF = 16, VECTOR = 32, LEAST_STREAMED = 4 * CV_LINE, ROWS_AHEAD = 4 };
+
+AVX2_INLINE __m256i load(const unsigned char *from) {
+    return _mm256_loadu_si256((const __m256i *)(const void *)from);
+}
+
+/* Loading the halves apart does the part of a transpose that crosses them. */
+AVX2_INLINE __m256i load_halves(const unsigned char *low, const unsigned char *high) {
+    return _mm256_loadu2_m128i((const __m128i *)(const void *)high, (const __m128i *)(const void *)low);
+}
+
+AVX2_INLINE void store(unsigned char *to, __m256i value) {
+    _mm256_storeu_si256((__m256i *)(void *)to, value);
+}
+
+/* Each step of a square takes 16 bytes from as many rows as fill a vector. */
+AVX2_INLINE void square_of_4(unsigned char *to, size_t to_stride, const unsigned char *from,
+                             size_t from_stride) {
+    for (size_t col = 0; col < 16; col += 4)
+        for (size_t row = 0; row < 16; row += 8) {
+            const unsigned char *low = from + row * from_stride + col * 4, *high = low + 4 * from_stride;
+            const __m256i a = load_halves(low, high), b = load_halves(low + from_stride, high + from_stride),
+                          c = load_halves(low + 2 * from_stride, high + 2 * from_stride),
+                          d = load_halves(low + 3 * from_stride, high + 3 * from_stride);
+            const __m256i ab_low = _mm256_unpacklo_epi32(a, b), ab_high = _mm256_unpackhi_epi32(a, b),
+                          cd_low = _mm256_unpacklo_epi32(c, d), cd_high = _mm256_unpackhi_epi32(c, d);
+            unsigned char *first = to + col * to_stride + row * 4;
+            store(first, _mm256_unpacklo_epi64(ab_low, cd_low));
+            store(first + to_stride, _mm256_unpackhi_epi64(ab_low, cd_low));
+            store(first + 2 * to_stride, _mm256_unpacklo_epi64(ab_high, cd_high));
+            store(first + 3 * to_stride, _mm256_unpackhi_epi64(ab_high, cd_high));
+        }
+}
+
+AVX2_INLINE void square_of_8(unsigned char *to, size_t to_stride, const unsigned char *from,
+                             size_t from_stride) {
+    for (size_t col = 0; col < 8; col += 2)
+        for (size_t row = 0; row < 8; row += 4) {
+            const unsigned char *low = from + row * from_stride + col * 8, *high = low + 2 * from_stride;
+            const __m256i a = load_halves(low, high), b = load_halves(low + from_stride, high + from_stride);
+            unsigned char *first = to + col * to_stride + row * 8;
+            store(first, _mm256_unpacklo_epi64(a, b));
+            store(first + to_stride, _mm256_unpackhi_epi64(a, b));
+        }
+}
+
+AVX2_INLINE void square_of_16(unsigned char *to, size_t to_stride, const unsigned char *from,
+                              size_t from_stride) {
+    for (size_t col = 0; col < 4; col++)
+        for (size_t row = 0; row < 4; row += 2) {
+            const unsigned char *low = from + row * from_stride + col * HALF;
+            store(to + col * to_stride + row * HALF, load_halves(low, low + from_stride));
+        }
+}
+
+AVX2 static void transpose(const cv_sheet *sheet) {
+    if (sheet->item == 4)
+        cv_transpose_squares(sheet, 4, square_of_4);
+    else if (sheet->item == 8)
+        cv_transpose_squares(sheet, 8, square_of_8);
+    else if (sheet->item == 16)
+        cv_transpose_squares(sheet, 16, square_of_16);
+    else
+        cv_reference_transpose(sheet);
+}
+
+AVX2_INLINE void copy_line(unsigned char *to, const unsigned char *from) {
+    store(to, load(from));
+    store(to + VECTOR, load(from + VECTOR));
+}
+
+/* Whole cache lines go past the caches. The two ends share their lines with other rows, and must not. */
+AVX2_INLINE void stream_row(unsigned char *to, const unsigned char *from, size_t bytes) {
+    size_t done = -(uintptr_t)to % CV_LINE;
+    if (done > 0)
+        memcpy(to, from, done);
+    for (; done + CV_LINE <= bytes; done += CV_LINE) {
+        _mm256_stream_si256((__m256i *)(void *)(to + done), load(from + done));
+        _mm256_stream_si256((__m256i *)(void *)(to + done + VECTOR), load(from + done + VECTOR));
+    }
+    if (done < bytes)
+        memcpy(to + done, from + done, bytes - done);
+}
+
+AVX2 static void stream(const cv_sheet *whole) {
+    const cv_sheet sheet = *whole;
+    const size_t bytes = sheet.cols * sheet.item;
+    if (bytes < LEAST_STREAMED) {
+        cv_reference_copy(whole);
+        return;
+    }
+    for (size_t row = 0; row < sheet.rows; row++) {
+        if (row + ROWS_AHEAD < sheet.rows) {
+            const unsigned char *start = sheet.to + (row + ROWS_AHEAD) * sheet.to_stride,
+                                *end = start + bytes;
+            if ((uintptr_t)start % CV_LINE != 0)
+                __builtin_prefetch(start, 1);
+            if ((uintptr_t)end % CV_LINE != 0)
+                __builtin_prefetch(end, 1);
+        }
+        stream_row(sheet.to + row * sheet.to_stride, sheet.from + row * sheet.from_stride, bytes);
+    }
+    _mm_sfence();
+}
+
+const cv_kernels *cv_avx2_kernels(void) {
+    static const cv_kernels kernels = {"AVX2", transpose, cv_reference_copy, stream};
+    return __builtin_cpu_supports("avx2") ? &kernels : NULL;
+}
+
+#else
+
+const cv_kernels *cv_avx2_kernels(void) {
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* The inner loops, in plain C and for each processor that has a tuned set. They need no alignment. */
+#ifndef CV_ARRAY_KERNELS_KERNELS_H
+#define CV_ARRAY_KERNELS_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CV_LINE = 64 };
+
+/* A matrix of items in one place, and room for it in another. Strides are bytes from row to row. */
+typedef struct cv_sheet {
+    unsigned char *to;
+    const unsigned char *from;
+    size_t to_stride, from_stride;
+    size_t rows, cols; /* at the source */
+    size_t item;
+} cv_sheet;
+
+typedef struct cv_kernels {
+    const char *name;
+    void (*transpose)(const cv_sheet *sheet);
+    void (*copy)(const cv_sheet *sheet);
+    void (*stream)(const cv_sheet *sheet); /* a copy that keeps the destination out of the caches */
+} cv_kernels;
+
+extern const cv_kernels cv_reference_kernels;
+
+/* Each is NULL unless this processor can run it. */
+const cv_kernels *cv_avx2_kernels(void);
+const cv_kernels *cv_neon_kernels(void);
+
+const cv_kernels *cv_best_kernels(void);
+
+void cv_reference_transpose(const cv_sheet *sheet);
+void cv_reference_copy(const cv_sheet *sheet);
+
+/* Transposes a square whose rows are one cache line long. */
+typedef void cv_square_kernel(unsigned char *to, size_t to_stride, const unsigned char *from,
+                              size_t from_stride);
+
+/* Covers a sheet with such squares. The last of each row and column overlaps the one before, so there are no
+ * edges to treat. While one band of rows is read, the next is fetched. */
+__attribute__((always_inline)) static inline void cv_transpose_squares(const cv_sheet *whole, size_t item,
+                                                                       cv_square_kernel *square) {
+    const cv_sheet sheet = *whole;
+    const size_t side = CV_LINE / item;
+    if (sheet.rows < side || sheet.cols < side) {
+        cv_reference_transpose(whole);
+        return;
+    }
+    for (size_t band = 0; band < sheet.rows; band += side) {
+        const size_t row = band + side <= sheet.rows ? band : sheet.rows - side;
+        const size_t next = row + 2 * side <= sheet.rows ? row + side : sheet.rows - side;
+        for (size_t place = 0; place < sheet.cols; place += side) {
+            const size_t col = place + side <= sheet.cols ? place : sheet.cols - side;
+            for (size_t i = 0; i < side; i++)
+                __builtin_prefetch(sheet.from + (next + i) * sheet.from_stride + col * item, 0, 2);
+            square(sheet.to + col * sheet.to_stride + row * item, sheet.to_stride,
+                   sheet.from + row * sheet.from_stride + col * item, sheet.from_stride);
+        }
+    }
+}
+
+#endif

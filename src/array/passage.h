@@ -1,0 +1,37 @@
+/* One passage of an array through a plan, and what is done with each tile, whichever exchange carries it. */
+#ifndef CV_ARRAY_PASSAGE_H
+#define CV_ARRAY_PASSAGE_H
+
+#include "array/plan.h"
+
+typedef struct cv_passage {
+    covey_plan *plan;
+    const unsigned char *in;
+    unsigned char *out;
+    bool is_direct;                /* the plan's neighbours read each other's input */
+    const unsigned char **sources; /* those inputs, in the order of the outbox's views */
+} cv_passage;
+
+/* Where a tile stands in its course. */
+typedef struct cv_ticket {
+    cv_way way;
+    size_t stage, index, tile;
+    int peer;
+    cv_move move;
+} cv_ticket;
+
+static inline cv_ticket cv_ticket_at(const cv_cursor *cursor) {
+    return (cv_ticket){cursor->way,  cursor->stage,     cursor->index,
+                       cursor->tile, cursor->part.peer, cv_cursor_tile(cursor)};
+}
+
+void cv_passage_pack(const cv_passage *passage, const cv_ticket *ticket, unsigned char *packed);
+void cv_passage_unpack(const cv_passage *passage, const cv_ticket *ticket, const unsigned char *packed);
+
+/* Takes a tile all the way, from this rank's input or a neighbour's. */
+void cv_passage_carry(const cv_passage *passage, const cv_ticket *ticket, const unsigned char *from);
+
+/* A plan in pages has work left once all tiles have come. This does some, and says whether more remains. */
+bool cv_passage_settle(const cv_passage *passage);
+
+#endif

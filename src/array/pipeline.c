@@ -1,0 +1,218 @@
+/* A tile for a neighbour stays in its slot of the outbox: a small message says where, and a receipt frees the
+ * slot. So every wait is one for a message, which failures, timeouts and the deadlock watch can reach. Those
+ * messages also order the two ranks' accesses to the slot. */
+#include "array/pipeline.h"
+
+#include "array/paging.h"
+#include "base/memory.h"
+
+/* A blocked receiver takes in whatever is sent ahead. A synchronous send now and then bounds that. */
+enum { TILES_AHEAD = 8 };
+
+/* The job is advanced once for each event that is polled, and a tile causes several. Work that can wait lets
+ * so many polls pass first, so that the peer is not kept waiting. */
+enum { PATIENCE = 4 };
+
+typedef struct departure {
+    cv_send send;
+    cv_receive receipt;
+    size_t offset;
+} departure;
+
+typedef struct arrival {
+    cv_ticket ticket;
+    const cv_view *ring; /* the sender's outbox, if it is a neighbour */
+    bool lands_in_output;
+    size_t offset;
+    cv_receive receive;
+    cv_send receipt;
+} arrival;
+
+typedef struct slot {
+    departure departure;
+    arrival arrival;
+} slot;
+
+/* Slots are used in turn; the counts say how far each side has come. */
+typedef struct cv_pipeline {
+    cv_cursor cursors[CV_WAY_COUNT];
+    size_t sent, freed, posted, unpacked;
+    int idle_turns;
+    slot slots[];
+} cv_pipeline;
+
+int cv_pipeline_create(covey_plan *plan) {
+    const size_t bytes = sizeof(cv_pipeline) + plan->slot_count * sizeof(slot);
+    plan->scratch_bytes += bytes;
+    plan->pipeline = calloc(1, bytes);
+    return plan->pipeline ? COVEY_OK : CV_OUT_OF_MEMORY(bytes);
+}
+
+void cv_pipeline_start(const cv_passage *passage) {
+    const covey_plan *plan = passage->plan;
+    cv_pipeline *line = plan->pipeline;
+    for (cv_way way = 0; way < CV_WAY_COUNT; way++)
+        cv_cursor_start(&line->cursors[way], plan->course, way);
+    line->sent = line->freed = line->posted = line->unpacked = 0;
+    for (size_t i = 0; i < plan->slot_count; i++)
+        line->slots[i].arrival.receipt.done = true;
+    if (plan->paging)
+        cv_paging_start(plan->paging, passage->out);
+}
+
+static const cv_view *ring_of(const covey_plan *plan, int member) {
+    return cv_commons_view(&plan->outbox, cv_group_rank(&plan->comm->members, member));
+}
+
+/* Whether a message may use the program's memory at one end of this tile. */
+static bool needs_no_slot(const covey_plan *plan, const cv_move *tile, cv_end end) {
+    return plan->course->placement == CV_APART && cv_move_is_packed(tile, end);
+}
+
+static void depart(const cv_passage *passage, cv_job *job, const cv_ticket *ticket) {
+    const covey_plan *plan = passage->plan;
+    const size_t place = plan->pipeline->sent++ % plan->slot_count;
+    departure *tile = &plan->pipeline->slots[place].departure;
+    tile->offset = place * plan->slot_bytes;
+    unsigned char *packed = plan->outbox.own.segment.bytes + tile->offset;
+    const bool is_near = ring_of(plan, ticket->peer) != NULL;
+    cv_parcel parcel = cv_parcel_of_bytes(packed, cv_move_bytes(&ticket->move));
+    if (!is_near && needs_no_slot(plan, &ticket->move, CV_FROM))
+        parcel = cv_parcel_of_bytes(passage->in + ticket->move.offset[CV_FROM], parcel.body.size);
+    else
+        cv_passage_pack(passage, ticket, packed);
+    tile->receipt.done = true;
+    if (is_near) {
+        parcel = cv_parcel_of_bytes(&tile->offset, sizeof tile->offset);
+        cv_receive_start(&tile->receipt, job, cv_lane(job, ticket->peer, CV_RECEIPT_LANE),
+                         (cv_wish){.discards = true});
+    }
+    cv_send_start(&tile->send, job, cv_lane(job, ticket->peer, CV_TILE_LANE), &parcel,
+                  !is_near && ticket->tile % TILES_AHEAD == TILES_AHEAD - 1);
+}
+
+static bool send_next(const cv_passage *passage, cv_job *job) {
+    const covey_plan *plan = passage->plan;
+    cv_pipeline *line = plan->pipeline;
+    cv_cursor *cursor = &line->cursors[CV_OUTGOING];
+    for (; line->freed < line->sent; line->freed++) {
+        const departure *oldest = &line->slots[line->freed % plan->slot_count].departure;
+        if (!oldest->send.done || !oldest->receipt.done)
+            break;
+    }
+    while (passage->is_direct && !cv_cursor_is_done(cursor) && ring_of(plan, cursor->part.peer))
+        cv_cursor_advance(cursor);
+    if (cv_cursor_is_done(cursor) || line->sent - line->freed == plan->slot_count)
+        return false;
+    const cv_ticket ticket = cv_ticket_at(cursor);
+    depart(passage, job, &ticket);
+    cv_cursor_advance(cursor);
+    return true;
+}
+
+static void expect(const cv_passage *passage, cv_job *job, arrival *tile, unsigned char *packed) {
+    const covey_plan *plan = passage->plan;
+    const cv_move *move = &tile->ticket.move;
+    tile->ring = ring_of(plan, tile->ticket.peer);
+    tile->lands_in_output = !tile->ring && needs_no_slot(plan, move, CV_TO);
+    tile->receive.done = true;
+    if (tile->ring && passage->is_direct)
+        return;
+    cv_span landing = {tile->lands_in_output ? passage->out + move->offset[CV_TO] : packed,
+                       cv_move_bytes(move)};
+    if (tile->ring)
+        landing = (cv_span){&tile->offset, sizeof tile->offset};
+    cv_receive_start(&tile->receive, job, cv_lane(job, tile->ticket.peer, CV_TILE_LANE),
+                     (cv_wish){.landing = landing});
+}
+
+static void post_receives(const cv_passage *passage, cv_job *job) {
+    const covey_plan *plan = passage->plan;
+    cv_pipeline *line = plan->pipeline;
+    cv_cursor *cursor = &line->cursors[CV_INCOMING];
+    for (; !cv_cursor_is_done(cursor) && line->posted - line->unpacked < plan->slot_count; line->posted++) {
+        const size_t place = line->posted % plan->slot_count;
+        line->slots[place].arrival.ticket = cv_ticket_at(cursor);
+        expect(passage, job, &line->slots[place].arrival, plan->inbox + place * plan->slot_bytes);
+        cv_cursor_advance(cursor);
+    }
+}
+
+/* In place, a tile may be put down only once its room has been cleared. */
+static bool has_room(const covey_plan *plan, const cv_ticket *ticket) {
+    const cv_cursor *leaving = &plan->pipeline->cursors[CV_OUTGOING];
+    if (plan->course->placement == CV_SWAPPED && ticket->way == CV_INCOMING)
+        return leaving->passed > plan->pipeline->unpacked;
+    return !plan->paging ||
+           (leaving->stage >= ticket->stage && plan->pipeline->cursors[CV_STAYING].stage >= ticket->stage);
+}
+
+static bool receive_next(const cv_passage *passage, cv_job *job) {
+    const covey_plan *plan = passage->plan;
+    cv_pipeline *line = plan->pipeline;
+    if (line->unpacked == line->posted)
+        return false;
+    const size_t place = line->unpacked % plan->slot_count;
+    arrival *tile = &line->slots[place].arrival;
+    const cv_ticket *ticket = &tile->ticket;
+    if (!tile->receive.done || !tile->receipt.done || !has_room(plan, ticket))
+        return false;
+    if (tile->ring && passage->is_direct) {
+        cv_passage_carry(passage, ticket, passage->sources[tile->ring - plan->outbox.views]);
+    } else if (tile->ring) {
+        cv_passage_unpack(passage, ticket, tile->ring->segment.bytes + tile->offset);
+        cv_send_start(&tile->receipt, job, cv_lane(job, ticket->peer, CV_RECEIPT_LANE), &(cv_parcel){0},
+                      false);
+    } else if (!tile->lands_in_output) {
+        cv_passage_unpack(passage, ticket, plan->inbox + place * plan->slot_bytes);
+    }
+    line->unpacked++;
+    return true;
+}
+
+/* Staying tiles keep pace with the others, which lie beside them in memory; they go ahead only if there is
+ * nothing else to do. */
+static bool is_behind(const covey_plan *plan) {
+    const cv_pipeline *line = plan->pipeline;
+    const double others = (double)plan->loads[CV_INCOMING].tile_count;
+    return (double)line->cursors[CV_STAYING].passed * others <=
+           (double)line->unpacked * (double)plan->loads[CV_STAYING].tile_count;
+}
+
+static bool keep_next(const cv_passage *passage, bool is_idle) {
+    const covey_plan *plan = passage->plan;
+    cv_pipeline *line = plan->pipeline;
+    cv_cursor *cursor = &line->cursors[CV_STAYING];
+    line->idle_turns = is_idle ? line->idle_turns + 1 : 0;
+    if (cv_cursor_is_done(cursor))
+        return false;
+    const cv_ticket ticket = cv_ticket_at(cursor);
+    if (!has_room(plan, &ticket))
+        return false;
+    if (is_behind(plan) || line->idle_turns > PATIENCE) {
+        line->idle_turns = 0;
+        cv_passage_carry(passage, &ticket, passage->in);
+        cv_cursor_advance(cursor);
+    }
+    return true;
+}
+
+static bool has_all_tiles(const cv_pipeline *line) {
+    for (cv_way way = 0; way < CV_WAY_COUNT; way++)
+        if (!cv_cursor_is_done(&line->cursors[way]))
+            return false;
+    return line->unpacked == line->posted;
+}
+
+int cv_pipeline_advance(const cv_passage *passage, cv_job *job) {
+    const cv_pipeline *line = passage->plan->pipeline;
+    post_receives(passage, job);
+    const bool has_sent = send_next(passage, job), has_received = receive_next(passage, job);
+    post_receives(passage, job);
+    const bool can_keep = keep_next(passage, !has_sent && !has_received);
+    if (has_sent || has_received || can_keep || (has_all_tiles(line) && cv_passage_settle(passage))) {
+        cv_job_wake(job);
+        return CV_AGAIN;
+    }
+    return has_all_tiles(line) && job->sending + job->receiving == 0 ? COVEY_OK : CV_AGAIN;
+}

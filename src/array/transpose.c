@@ -1,0 +1,144 @@
+/* Planning a transpose: its checks, and its parts. */
+#include "array/transpose.h"
+
+#include "array/paging.h"
+#include "array/plan.h"
+#include "base/memory.h"
+
+covey_range covey_block(size_t n, size_t block, int rank, int size) {
+    if (rank < 0 || rank >= size)
+        return (covey_range){.start = n};
+    if (block == 0)
+        block = cv_divide_up(n, (size_t)size);
+    size_t start;
+    if (__builtin_mul_overflow(block, (size_t)rank, &start) || start > n)
+        start = n;
+    return (covey_range){.start = start, .count = cv_min(block, n - start)};
+}
+
+static covey_range rows_of(const cv_transpose *whole, int rank) {
+    return covey_block(whole->rows, whole->options.row_block, rank, whole->size);
+}
+
+static covey_range cols_of(const cv_transpose *whole, int rank) {
+    return covey_block(whole->cols, whole->options.col_block, rank, whole->size);
+}
+
+static size_t share_of(const cv_transpose *whole, int rank) {
+    return cv_max(rows_of(whole, rank).count * whole->cols, cols_of(whole, rank).count * whole->rows) *
+           whole->item;
+}
+
+static cv_move block_between(const cv_transpose *whole, int sender, int receiver) {
+    const covey_range rows = rows_of(whole, sender), cols = cols_of(whole, receiver);
+    const size_t item = whole->item;
+    const bool in = whole->options.transposed_in, out = whole->options.transposed_out;
+    const cv_axis down = {rows.count, {in ? item : whole->cols * item, out ? cols.count * item : item}};
+    const cv_axis across = {cols.count, {in ? rows.count * item : item, out ? item : whole->rows * item}};
+    /* The lower rank's axis is first, so that two ranks that swap tiles take them in the same order. */
+    return (cv_move){.offset = {cols.start * across.stride[CV_FROM], rows.start * down.stride[CV_TO]},
+                     .item = item,
+                     .axis_count = 2,
+                     .axes = {sender <= receiver ? down : across, sender <= receiver ? across : down}};
+}
+
+static void find_part(const cv_course *course, cv_way way, size_t index, cv_part *part) {
+    const cv_transpose *whole = (const cv_transpose *)course;
+    const int rank = whole->rank,
+              peer = way == CV_STAYING ? rank : cv_round_partner(rank, (int)index, whole->size);
+    part->peer = peer;
+    part->tile_count = 0;
+    if (peer == rank && way != CV_STAYING)
+        return;
+    part->move = way == CV_INCOMING ? block_between(whole, peer, rank) : block_between(whole, rank, peer);
+    size_t tile_bytes = course->tile_bytes;
+    if (course->placement == CV_PAGED)
+        tile_bytes =
+            cv_min(tile_bytes,
+                   cv_paging_tile_limit(cv_min(share_of(whole, rank), share_of(whole, peer)), whole->size));
+    (course->placement == CV_SWAPPED ? cv_part_cut_squares : cv_part_cut)(part, tile_bytes);
+}
+
+void cv_transpose_lay_out(cv_transpose *transpose) {
+    const covey_transpose_options *options = &transpose->options;
+    const size_t rounds = (size_t)cv_round_count(transpose->size), item = transpose->item;
+    const bool is_symmetric = transpose->rows == transpose->cols &&
+                              options->row_block == options->col_block &&
+                              options->transposed_in == options->transposed_out;
+    transpose->course = (cv_course){
+        .part = find_part,
+        .part_count = {rounds, rounds, 1},
+        .bytes = {rows_of(transpose, transpose->rank).count * transpose->cols * item,
+                  cols_of(transpose, transpose->rank).count * transpose->rows * item},
+        .placement = !options->in_place ? CV_APART : (is_symmetric ? CV_SWAPPED : CV_PAGED),
+        .largest_part = options->row_block * options->col_block * item,
+        .most_parts = rounds,
+    };
+}
+
+static int check_block(size_t *block, size_t n, int size, const char *name, const char *what) {
+    const size_t least = cv_divide_up(n, (size_t)size);
+    if (*block != 0 && *block < least)
+        return CV_ERROR(
+            COVEY_ERR_ARGUMENT, "%s is %zu, so %d rank%s only %zu of the %zu %s; it must be at least %zu",
+            name, *block, size, size == 1 ? " covers" : "s cover", *block * (size_t)size, n, what, least);
+    *block = *block == 0 ? least : cv_min(*block, n);
+    return COVEY_OK;
+}
+
+static int check(const covey_comm *comm, cv_transpose *whole, const covey_transpose_options *given,
+                 cv_brief *brief) {
+    covey_transpose_options *options = &whole->options;
+    CV_TRY(cv_read_options(given, options, sizeof *options));
+    *brief = (cv_brief){.algorithm = options->algorithm, .measure = options->measure};
+    CV_TRY(cv_check_brief(comm, whole->item, comm->settings.transpose_algorithm, brief));
+    ptrdiff_t items, bytes;
+    if (__builtin_mul_overflow(whole->rows, whole->cols, &items) ||
+        __builtin_mul_overflow(items, whole->item, &bytes))
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "the size of %zu x %zu items of %zu bytes overflows", whole->rows,
+                        whole->cols, whole->item);
+    CV_TRY(check_block(&options->row_block, whole->rows, comm->size, ".row_block", "rows"));
+    return check_block(&options->col_block, whole->cols, comm->size, ".col_block", "columns");
+}
+
+static int plan_transpose(cv_job *job, cv_transpose *whole, const covey_transpose_options *given,
+                          covey_plan **plan) {
+    const covey_transpose_options *options = &whole->options;
+    cv_brief brief = {0};
+    const int code = check(job->comm, whole, given, &brief);
+    cv_term terms[] = {{"rows", whole->rows},
+                       {"cols", whole->cols},
+                       {"item_bytes", whole->item},
+                       {".row_block", options->row_block},
+                       {".col_block", options->col_block},
+                       {".in_place", options->in_place},
+                       {".transposed_in", options->transposed_in},
+                       {".transposed_out", options->transposed_out}};
+    CV_TRY(cv_consent(job, code, terms, sizeof terms / sizeof *terms));
+    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
+        brief.fingerprint = cv_mix(brief.fingerprint, terms[i].value);
+    cv_append(brief.subject, sizeof brief.subject, "transpose of %zu x %zu items of %zu bytes%s%s",
+              whole->rows, whole->cols, whole->item, options->transposed_in ? ", transposed in" : "",
+              options->transposed_out ? ", transposed out" : "");
+    cv_transpose_lay_out(whole);
+    cv_transpose *kept = malloc(sizeof *kept);
+    if (kept)
+        *kept = *whole;
+    return cv_plan_create(job, kept ? COVEY_OK : CV_OUT_OF_MEMORY(sizeof *kept), (cv_course *)kept, &brief,
+                          plan);
+}
+
+int covey_plan_transpose(covey_comm *comm, size_t rows, size_t cols, size_t item_bytes,
+                         const covey_transpose_options *options, covey_plan **plan) {
+    CV_TRY(cv_check_result_place(comm, __func__, plan, "the plan"));
+    cv_transpose whole = {
+        .rows = rows, .cols = cols, .item = item_bytes, .rank = comm->rank, .size = comm->size};
+    covey_plan *made = NULL;
+    cv_job job;
+    int code = cv_begin_collective(&job, comm, __func__, CV_PLAN_TRANSPOSE);
+    if (code == COVEY_OK)
+        code = plan_transpose(&job, &whole, options, &made);
+    CV_TRY(cv_job_end(&job, code, NULL));
+    *plan = made;
+    return COVEY_OK;
+}

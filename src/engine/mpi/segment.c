@@ -1,0 +1,97 @@
+/* Segments between processes: a file in memory without a name, which the others open through /proc while its
+ * maker keeps it open. MPI's shared windows would need a collective call to free them, also after a failure.
+ */
+#include "engine/segment.h"
+
+#include "base/table.h"
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+enum { PROCESS, DESCRIPTOR, IDENTITY };
+
+static uint64_t mix_text(uint64_t hash, const char *text) {
+    for (; *text; text++)
+        hash = cv_mix(hash, (unsigned char)*text);
+    return hash;
+}
+
+static uint64_t identity(const struct stat *file) {
+    return cv_mix(file->st_dev, file->st_ino);
+}
+
+/* Containers on one machine share its boot, but cannot see each other's processes. */
+static uint64_t node(void) {
+    char host[MPI_MAX_PROCESSOR_NAME + 1] = "", boot[64] = "";
+    int length;
+    MPI_Get_processor_name(host, &length);
+    const int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        (void)!read(file, boot, sizeof boot - 1);
+        close(file);
+    }
+    struct stat processes;
+    const uint64_t space = stat("/proc/self/ns/pid", &processes) == 0 ? identity(&processes) : 0;
+    return mix_text(mix_text(space, host), boot) | 1;
+}
+
+/* Past either limit the system would kill the process rather than refuse. */
+static bool is_within_limits(size_t size) {
+    struct rlimit limit;
+    struct sysinfo machine;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur && sysinfo(&machine) == 0 &&
+           size / machine.mem_unit < machine.totalram;
+}
+
+static bool map(cv_segment *segment, int file, int protection) {
+    segment->bytes = mmap(NULL, segment->size, protection, MAP_SHARED, file, 0);
+    return segment->bytes != MAP_FAILED;
+}
+
+/* The pages are reserved now, so that a shortage is a refusal and not a SIGBUS later. */
+static bool create(cv_segment *segment, size_t size) {
+    const int file = is_within_limits(size) ? memfd_create("covey", MFD_CLOEXEC) : -1;
+    if (file < 0)
+        return false;
+    struct stat facts;
+    segment->size = size;
+    if (fallocate(file, 0, 0, (off_t)size) != 0 || fstat(file, &facts) != 0 ||
+        !map(segment, file, PROT_READ | PROT_WRITE)) {
+        close(file);
+        return false;
+    }
+    segment->key[PROCESS] = (uint64_t)getpid();
+    segment->key[DESCRIPTOR] = (uint64_t)file;
+    segment->key[IDENTITY] = identity(&facts);
+    return true;
+}
+
+static bool attach(cv_segment *segment) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)segment->key[PROCESS], (int)segment->key[DESCRIPTOR]);
+    struct stat facts;
+    if (stat(path, &facts) != 0 || identity(&facts) != segment->key[IDENTITY])
+        return false;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const bool is_mapped = map(segment, file, PROT_READ);
+    close(file);
+    return is_mapped;
+}
+
+static void seal(const cv_segment *segment) {
+    close((int)segment->key[DESCRIPTOR]);
+}
+
+static void detach(const cv_segment *segment) {
+    munmap(segment->bytes, segment->size);
+}
+
+const cv_segment_operations cv_mpi_segments = {node, create, attach, seal, detach};

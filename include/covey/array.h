@@ -27,13 +27,6 @@ enum {
     COVEY_EXCHANGE_DIRECT = 4    /**< reads of an input from covey_buffer_alloc; the ring for any other */
 };
 
-/* In C++, members that have defaults may be left out without a warning. */
-#if defined(__cplusplus) && __cplusplus >= 201402L
-#define COVEY_ZERO_ = {}
-#else
-#define COVEY_ZERO_
-#endif
-
 /** Make one with COVEY_TRANSPOSE. Zero is each member's default, and all ranks give the same. */
 typedef struct covey_transpose_options {
     size_t size COVEY_ZERO_;
@@ -47,15 +40,6 @@ typedef struct covey_transpose_options {
 } covey_transpose_options;
 
 COVEY_ASSERT_(sizeof(covey_transpose_options) == 32, "options have no implicit padding");
-
-#ifdef __cplusplus
-extern "C++" template <typename T> inline const T *covey_address_of_(const T &options) {
-    return &options;
-}
-#define COVEY_SIZED_(T, ...) covey_address_of_(__extension__ T{.size = sizeof(T), __VA_ARGS__})
-#else
-#define COVEY_SIZED_(T, ...) (&(const T){.size = sizeof(T), __VA_ARGS__})
-#endif
 
 /** Options, as an argument of the call. C++ wants the members in the order of the struct. */
 #define COVEY_TRANSPOSE(...) COVEY_SIZED_(covey_transpose_options, __VA_ARGS__)

@@ -15,4 +15,23 @@
 #define COVEY_API COVEY_LINKAGE __attribute__((visibility("default")))
 #define COVEY_PRINTF(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
 
+/* For option structs, which begin with their own size. In C++, a member that has a default may be left out
+ * without a warning. */
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define COVEY_ZERO_ = {}
+#else
+#define COVEY_ZERO_
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
+#ifdef __cplusplus
+extern "C++" template <typename T> inline const T *covey_address_of_(const T &options) {
+    return &options;
+}
+#define COVEY_SIZED_(T, ...) covey_address_of_(__extension__ T{.size = sizeof(T), __VA_ARGS__})
+#else
+#define COVEY_SIZED_(T, ...) (&(T){.size = sizeof(T), __VA_ARGS__})
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 #endif

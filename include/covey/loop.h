@@ -16,13 +16,6 @@ typedef int covey_task(covey_comm *team, size_t index, void *result, void *arg);
  *  COVEY_OK stops the loop with that code. */
 typedef int covey_result_callback(size_t index, void *result, void *arg);
 
-/* It keeps C++ compilers from warning of the members that COVEY_LOOP leaves out. */
-#if defined(__cplusplus) && __cplusplus >= 201402L
-#define COVEY_ZERO_ = {}
-#else
-#define COVEY_ZERO_
-#endif
-
 /** Make one with COVEY_LOOP; zero is each member's default. What the members point to is the caller's, and is
  *  used only until the loop returns. All ranks give the same options, but `owners` may be NULL on some, and
  * of `label`, `journal`, `journal_key` and `on_result` only rank 0's count. */
@@ -81,15 +74,7 @@ COVEY_ASSERT_(sizeof(covey_loop_options) == 168, "the options have no implicit p
 
 /** Options from designated members, as in COVEY_LOOP(.label = "orbits", .retries = 2). In C they last to the
  *  end of the block. In C++ they last to the end of the full expression, and come in the struct's order. */
-#ifdef __cplusplus
-inline const covey_loop_options *covey_loop_address_(const covey_loop_options &options) {
-    return &options;
-}
-#define COVEY_LOOP(...)                                                                                      \
-    covey_loop_address_(__extension__ covey_loop_options{.size = sizeof(covey_loop_options), __VA_ARGS__})
-#else
-#define COVEY_LOOP(...) (&(covey_loop_options){.size = sizeof(covey_loop_options), __VA_ARGS__})
-#endif
+#define COVEY_LOOP(...) COVEY_SIZED_(covey_loop_options, __VA_ARGS__)
 
 /** Collective. Runs `task` once for each index below `count`; `options` may be NULL. Every rank gets the same
  *  code and message: of the tasks that failed, those of the lowest index. `comm` then works as before, unless

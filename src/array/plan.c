@@ -13,25 +13,8 @@ enum {
     LEAST_STREAMED = 4 * MIB,
     BOX_BYTES = 768 * KIB,
     FEWEST_SLOTS = 3,
-    MOST_SLOTS = 64,
-    MOST_OPTION_BYTES = 4096
+    MOST_SLOTS = 64
 };
-
-int cv_read_options(const void *given, void *options, size_t size) {
-    size_t given_size = 0;
-    memset(options, 0, size);
-    if (!given)
-        return COVEY_OK;
-    memcpy(&given_size, given, sizeof given_size);
-    if (given_size % sizeof given_size != 0 || given_size > MOST_OPTION_BYTES)
-        return CV_ERROR(COVEY_ERR_ARGUMENT,
-                        "the options say that they have %zu bytes; make them with their macro", given_size);
-    for (size_t i = size; i < given_size; i++)
-        if (((const unsigned char *)given)[i] != 0)
-            return CV_ERROR(COVEY_ERR_ARGUMENT, "the options set a member that this version of covey lacks");
-    memcpy(options, given, given_size == 0 ? size : cv_min(given_size, size));
-    return COVEY_OK;
-}
 
 int cv_check_brief(const covey_comm *comm, size_t item_bytes, int setting, cv_brief *brief) {
     if (comm->remote_size > 0)

@@ -47,9 +47,6 @@ struct covey_plan {
     char description[CV_DESCRIPTION_ROOM];
 };
 
-/* Copies options that begin with their size, from a program that may know fewer or more of them. */
-int cv_read_options(const void *given, void *options, size_t size);
-
 /* The checks that every kind of plan needs. It replaces COVEY_EXCHANGE_AUTO with the setting. */
 int cv_check_brief(const covey_comm *comm, size_t item_bytes, int setting, cv_brief *brief);
 

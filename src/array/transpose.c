@@ -4,6 +4,9 @@
 #include "array/paging.h"
 #include "array/plan.h"
 #include "base/memory.h"
+#include "base/options.h"
+
+enum { FIRST_OPTIONS_SIZE = 32 };
 
 covey_range covey_block(size_t n, size_t block, int rank, int size) {
     if (rank < 0 || rank >= size)
@@ -89,7 +92,7 @@ static int check_block(size_t *block, size_t n, int size, const char *name, cons
 static int check(const covey_comm *comm, cv_transpose *whole, const covey_transpose_options *given,
                  cv_brief *brief) {
     covey_transpose_options *options = &whole->options;
-    CV_TRY(cv_read_options(given, options, sizeof *options));
+    CV_TRY(cv_read_options(given, options, sizeof *options, FIRST_OPTIONS_SIZE, "COVEY_TRANSPOSE"));
     *brief = (cv_brief){.algorithm = options->algorithm, .measure = options->measure};
     CV_TRY(cv_check_brief(comm, whole->item, comm->settings.transpose_algorithm, brief));
     ptrdiff_t items, bytes;

@@ -2,6 +2,7 @@
 #include "loop/terms.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "collective/agree.h"
 #include "value/file.h"
 
@@ -17,17 +18,9 @@ static bool is_zero(const void *bytes, size_t size) {
 }
 
 int cv_terms_read_options(cv_terms *terms, const covey_loop_options *options) {
-    terms->options = (covey_loop_options){0};
-    if (!options)
-        return COVEY_OK;
-    const size_t size = options->size == 0 ? FIRST_OPTIONS_SIZE : options->size;
-    const size_t known = cv_min(size, sizeof *options);
-    if (size < FIRST_OPTIONS_SIZE || size % sizeof(size_t) != 0 || size > 4096)
-        return BAD("the options give their size as %zu; make them with COVEY_LOOP", size);
-    if (!is_zero((const char *)options + known, size - known) || options->reserved_1 != 0 ||
-        !is_zero(options->reserved_2, sizeof options->reserved_2))
+    CV_TRY(cv_read_options(options, &terms->options, sizeof *options, FIRST_OPTIONS_SIZE, "COVEY_LOOP"));
+    if (terms->options.reserved_1 != 0 || !is_zero(terms->options.reserved_2, sizeof options->reserved_2))
         return BAD("an option is set that this version of the library does not have");
-    memcpy(&terms->options, options, known);
     return COVEY_OK;
 }
 

@@ -53,7 +53,7 @@ RANK_TEST(the_programs_messages_and_handlers_are_left_alone) {
     CHECK_OK(covey_recv(own, COVEY_ANY_SOURCE, COVEY_ANY_TAG, COVEY_MANY(uint8_t, bytes, 50000), NULL));
     free(bytes);
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    CHECK_OK(covey_barrier(own));
+    CHECK_OK(covey_barrier(comm));
     MPI_Send(&(int){5}, 1, MPI_INT, next_rank(own), 0, MPI_COMM_WORLD);
     CHECK_OK(covey_comm_free(own));
     MPI_Wait(&request, MPI_STATUS_IGNORE);

@@ -2,7 +2,10 @@
 #include "support/ranks.h"
 
 #if CV_HAS_MPI
+#include "support/flag.h"
+
 #include <covey/mpi.h>
+#include <unistd.h>
 #endif
 
 typedef struct trial {
@@ -38,12 +41,21 @@ static void begin_mpi(void) {
     }
 }
 
+/* Over TCP, MPICH 4.0 hangs in MPI_Finalize unless every rank has left its last MPI call before any begins.
+ */
 static void end_mpi(void) {
-    if (covey_comm_free(world) != COVEY_OK) {
+    const int rank = covey_rank(world), size = covey_size(world);
+    test_flag has_left;
+    if (flag_create(world, &has_left) != COVEY_OK || covey_comm_free(world) != COVEY_OK) {
         fprintf(stderr, "the tests left the outermost guard failed: %s\n", covey_error_message());
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
+    MPI_Barrier(MPI_COMM_WORLD);
+    flag_raise(&has_left);
+    flag_await(&has_left, size);
     MPI_Finalize();
+    if (rank == 0)
+        unlink(has_left.path);
 }
 #endif
 

@@ -1,6 +1,7 @@
 /* Opening and closing MPI and its engines, and trading communicators with the program. */
 #include "engine/mpi/lifetime.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "engine/mpi/engine.h"
 
@@ -33,9 +34,21 @@ int cv_mpi_initialise(bool wants_threads, bool *initialised_here) {
     return COVEY_OK;
 }
 
+/* Over UCX's TCP, MPICH before 4.2 hangs in MPI_Finalize if one rank gets through disconnecting before
+ * another has begun (pmodels/mpich, pull request 6596). A rank that is outside MPI cannot help another
+ * through, so a pause there makes that rare. */
+static void line_up(void) {
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+    MPI_Barrier(MPI_COMM_WORLD);
+    cv_clock_sleep(0.05);
+#endif
+}
+
 void cv_mpi_finalise(void) {
-    if (cv_mpi_is_running())
-        MPI_Finalize();
+    if (!cv_mpi_is_running())
+        return;
+    line_up();
+    MPI_Finalize();
 }
 
 /* MPI leaves the order of a merge open when both groups ask for the same end. A trial settles which is first.

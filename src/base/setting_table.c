@@ -4,8 +4,31 @@
 #include <limits.h>
 
 #define AT(member) offsetof(cv_settings, member)
+#define ALGORITHM(index, name, words)                                                                        \
+    {                                                                                                        \
+        name ".algorithm", CV_SETTING_CHOICE, AT(algorithms[index]), "auto",                                 \
+            .choices = "auto, " words, .meaning = "The algorithm of `covey_" name "`."                       \
+    }
 
 const cv_setting cv_setting_table[] = {
+    ALGORITHM(0, "barrier", "dissemination"),
+    ALGORITHM(1, "bcast", "tree, halving, native"),
+    ALGORITHM(2, "scatter", "linear, throttled, binomial, native"),
+    ALGORITHM(3, "gather", "linear, throttled, binomial, native"),
+    ALGORITHM(4, "allgather", "bruck"),
+    ALGORITHM(5, "alltoall", "bruck, pairwise, native"),
+    ALGORITHM(6, "shuffle", "sparse"),
+    ALGORITHM(7, "reduce", "tree, halving, native"),
+    ALGORITHM(8, "allreduce", "tree, halving, native"),
+    ALGORITHM(9, "scan", "tree, native"),
+    ALGORITHM(10, "exscan", "tree, native"),
+    ALGORITHM(11, "total", "tree"),
+    {"bundle.limit", CV_SETTING_BYTES, AT(bundle_limit), "0", .most = 1 << 20,
+     .meaning = "The largest part of a collective that travels with others; 0 leaves that to the tuning."},
+    {"throttle.limit", CV_SETTING_COUNT, AT(throttle_limit), "32", .least = 1, .most = INT_MAX,
+     .meaning = "The most parts of a collective that a rank has in flight."},
+    {"tuning", CV_SETTING_PROFILE, AT(tuning), "",
+     .meaning = "A tuning profile, as `covey tune` writes it. It is read when it is set."},
     {"threads", CV_SETTING_CHOICE, AT(threads), "helper", .choices = "single, helper, multiple",
      .meaning = "Whether a helper thread advances futures, and whether several threads may call at once."},
     {"piece.limit", CV_SETTING_BYTES, AT(piece_limit), "1 GiB", .least = 1, .most = INT_MAX,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/profile.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -136,6 +137,8 @@ static bool read_word(const cv_setting *setting, const char *value, void *field)
 
 int cv_setting_read(const cv_setting *setting, const char *value, void *base) {
     void *field = (char *)base + setting->offset;
+    if (setting->kind == CV_SETTING_PROFILE)
+        return cv_profile_load(value, field);
     if (setting->kind != CV_SETTING_TEXT) {
         if (read_word(setting, value, field))
             return COVEY_OK;
@@ -157,6 +160,7 @@ void cv_setting_values(const cv_setting *setting, char text[CV_SETTING_VALUES_RO
         [CV_SETTING_COUNT] = "a whole number",
         [CV_SETTING_SECONDS] = "a number of seconds above 0, or none",
         [CV_SETTING_NUMBER] = "a whole number, or none",
+        [CV_SETTING_PROFILE] = "a path",
         [CV_SETTING_TEXT] = "a path",
     };
     text[0] = '\0';

@@ -13,7 +13,10 @@ typedef struct cv_optional_number {
     uint64_t value;
 } cv_optional_number;
 
-/* Copied by value: texts live as long as the process. */
+/* The collectives have the first rows of the table, in the order of their operations. */
+enum { CV_COLLECTIVE_COUNT = 12 };
+
+/* Copied by value: texts and profiles live as long as the process. */
 typedef struct cv_settings {
     size_t piece_limit, buffer_limit;
     double deadlock_seconds, timeout_seconds; /* INFINITY for none */
@@ -25,6 +28,9 @@ typedef struct cv_settings {
     int transpose_algorithm, redistribute_algorithm, array_kernels;
     int log_level;
     const char *log_file;
+    int algorithms[CV_COLLECTIVE_COUNT];
+    size_t bundle_limit, throttle_limit;
+    const struct cv_profile *tuning; /* NULL for none */
 } cv_settings;
 
 typedef enum cv_setting_kind {
@@ -33,6 +39,7 @@ typedef enum cv_setting_kind {
     CV_SETTING_COUNT,   /* a size_t */
     CV_SETTING_SECONDS, /* a double above zero, or none */
     CV_SETTING_NUMBER,  /* a cv_optional_number */
+    CV_SETTING_PROFILE, /* a const cv_profile *, read from the file of that name; NULL for the empty text */
     CV_SETTING_TEXT     /* a const char *; NULL for the empty text */
 } cv_setting_kind;
 

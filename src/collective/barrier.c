@@ -1,39 +1,44 @@
-/* The barrier, by dissemination. */
-#include "message/exchange.h"
+/* The barrier, by dissemination: in round k a member hears from the one 2^k places back. */
+#include "collective/call.h"
+#include "collective/rounds.h"
 
-#include <covey/collective.h>
 #include <stdlib.h>
 
 typedef struct barrier {
     cv_job job;
-    int64_t distance; /* of the next round */
-    cv_send send;
-    cv_receive receive;
+    cv_rounds rounds;
 } barrier;
 
-static int advance(cv_job *job) {
-    barrier *state = (barrier *)job;
-    const int64_t size = job->comm->members.size, member = job->comm->member;
-    const cv_parcel nothing = {0};
-    while (state->send.done && state->receive.done) {
-        if (state->distance >= size)
-            return COVEY_OK;
-        cv_send_start(&state->send, job, cv_lane(job, (int)((member + state->distance) % size), 1), &nothing,
-                      false);
-        cv_receive_start(&state->receive, job,
-                         cv_lane(job, (int)((member + size - state->distance) % size), 1),
+/* The flag travels as the count of an empty parcel. */
+bool cv_rounds_advance(cv_rounds *rounds, cv_job *job) {
+    while (rounds->distance == 0 || (rounds->send.done && rounds->receive.done)) {
+        if (rounds->distance == 0)
+            rounds->distance = 1;
+        else if (rounds->distance > 1)
+            rounds->flag |= rounds->receive.parcel.count != 0;
+        if (rounds->distance >= job->comm->members.size)
+            return rounds->send.done = rounds->receive.done = true;
+        cv_send_start(&rounds->send, job,
+                      cv_lane(job, cv_member_ahead(job->comm, rounds->distance), CV_ROUNDS_LANE),
+                      &(cv_parcel){.count = rounds->flag}, false);
+        cv_receive_start(&rounds->receive, job,
+                         cv_lane(job, cv_member_ahead(job->comm, -rounds->distance), CV_ROUNDS_LANE),
                          (cv_wish){.discards = true});
-        state->distance *= 2;
+        rounds->distance *= 2;
     }
-    return CV_AGAIN;
+    return false;
+}
+
+static int advance(cv_job *job) {
+    return cv_rounds_advance(&((barrier *)job)->rounds, job) ? COVEY_OK : CV_AGAIN;
 }
 
 static cv_job *prepare(barrier *state, covey_comm *comm, const char *call) {
     static const cv_job_kind kind = {.advance = advance};
     cv_job_init(&state->job, &kind, comm, call);
     state->job.label.operation = CV_BARRIER;
-    state->distance = 1;
-    state->send.done = state->receive.done = true;
+    state->rounds.distance = 0;
+    state->rounds.flag = false;
     return &state->job;
 }
 

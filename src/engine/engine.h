@@ -55,6 +55,7 @@ typedef struct cv_engine_operations {
 
 struct cv_engine {
     const cv_engine_operations *operations;
+    const struct cv_native_operations *native; /* NULL if it has no collectives of its own */
     int rank, size;
     int spins;           /* how many empty polls are worth making before the first `idle` */
     bool allows_threads; /* another thread may use it while the program runs */

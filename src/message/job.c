@@ -231,6 +231,8 @@ int cv_job_end(cv_job *job, int code, covey_status *status) {
         code = is_local(job, code) ? cv_locate(comm, job->call, code) : cv_guard_error(comm, job->call, code);
     if (code != COVEY_OK && job->output && !job->output_is_off_limits)
         cv_output_empty(job->output);
+    if (code != COVEY_OK && job->kind->empty && !job->output_is_off_limits)
+        job->kind->empty(job);
     if (status)
         status->error = code;
     if (job->kind->release)

@@ -29,6 +29,8 @@ typedef struct cv_job_kind {
     void (*release)(cv_job *job);
     /* With the lock. It withdraws the job if it can, and says so. Only such a job's timeout is local. */
     bool (*withdraw)(cv_job *job, int code);
+    /* Without the lock, after an error. It empties an output that `output` cannot describe. */
+    void (*empty)(cv_job *job);
 } cv_job_kind;
 
 struct covey_future {

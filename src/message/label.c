@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <covey/collective.h>
+
 static const char *const names[CV_OPERATION_COUNT] = {
     [CV_POINT_TO_POINT] = "a message",
     [CV_BARRIER] = "covey_barrier",
@@ -32,10 +34,30 @@ static const char *const names[CV_OPERATION_COUNT] = {
     [CV_BUFFER_FREE] = "covey_buffer_free",
 };
 
+const char *cv_reduction_name(unsigned kind) {
+    static const char *const reductions[] = {
+        [COVEY_OP_SUM] = "COVEY_SUM",
+        [COVEY_OP_PRODUCT] = "COVEY_PRODUCT",
+        [COVEY_OP_MIN] = "COVEY_MIN",
+        [COVEY_OP_MAX] = "COVEY_MAX",
+        [COVEY_OP_LOGICAL_AND] = "COVEY_LOGICAL_AND",
+        [COVEY_OP_LOGICAL_OR] = "COVEY_LOGICAL_OR",
+        [COVEY_OP_LOGICAL_XOR] = "COVEY_LOGICAL_XOR",
+        [COVEY_OP_BITWISE_AND] = "COVEY_BITWISE_AND",
+        [COVEY_OP_BITWISE_OR] = "COVEY_BITWISE_OR",
+        [COVEY_OP_BITWISE_XOR] = "COVEY_BITWISE_XOR",
+        [COVEY_OP_EXACT_SUM] = "COVEY_EXACT_SUM",
+        [COVEY_OP_CUSTOM] = "a custom operation",
+    };
+    return reductions[kind];
+}
+
 void cv_label_describe(cv_label label, int number, char *text, size_t room) {
     cv_append(text, room, "%s #%d", names[label.operation], number);
     if (label.has_root)
         cv_append(text, room, " (root %d)", label.root);
+    if (label.reduction && label.operation >= CV_REDUCE && label.operation <= CV_TOTAL)
+        cv_append(text, room, " with %s", cv_reduction_name(label.reduction));
 }
 
 int cv_label_mismatch(int number, int rank, cv_label label, int other_rank, cv_label other_label) {

@@ -50,6 +50,9 @@ static inline bool cv_label_equal(cv_label a, cv_label b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
+/* The name of a covey_op's kind, such as "COVEY_SUM". */
+const char *cv_reduction_name(unsigned kind);
+
 /* Appends words such as "covey_bcast #12 (root 3)". */
 void cv_label_describe(cv_label label, int number, char *text, size_t room);
 

@@ -96,7 +96,8 @@ static bool withdraw(cv_job *job, int code) {
     return true;
 }
 
-static const cv_job_kind message_kind = {advance, finish, release, withdraw};
+static const cv_job_kind message_kind = {
+    .advance = advance, .finish = finish, .release = release, .withdraw = withdraw};
 
 static int check_route(const covey_comm *comm, int rank, int tag, bool is_receive, cv_route *route) {
     const int size = comm->remote_size > 0 ? comm->remote_size : comm->size;

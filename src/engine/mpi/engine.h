@@ -2,7 +2,7 @@
 #ifndef CV_ENGINE_MPI_ENGINE_H
 #define CV_ENGINE_MPI_ENGINE_H
 
-#include "engine/engine.h"
+#include "engine/native.h"
 
 #include <mpi.h>
 
@@ -14,6 +14,14 @@ typedef struct cv_mpi_pending {
     void *packet;
     bool is_short, urgent;
 } cv_mpi_pending;
+
+/* MPICH has about 2,000 communicators in all, and the program needs some. */
+enum { CV_MPI_MOST_GROUPS = 64 };
+
+typedef struct cv_mpi_group {
+    uint64_t key;
+    MPI_Comm comm;
+} cv_mpi_group;
 
 typedef struct cv_mpi_engine {
     cv_engine base;
@@ -34,10 +42,14 @@ typedef struct cv_mpi_engine {
     size_t ended_count;
     void *spare_packets[2]; /* a long one and a short one */
 
+    cv_mpi_group groups[CV_MPI_MOST_GROUPS]; /* for native collectives */
+    size_t group_count;
+
     _Alignas(64) unsigned char slots[CV_MPI_RING_SLOTS][CV_PACKET_LIMIT];
 } cv_mpi_engine;
 
 extern const cv_engine_operations cv_mpi_operations;
+extern const cv_native_operations cv_mpi_native_operations;
 
 /* COVEY_OK for MPI_SUCCESS; otherwise COVEY_ERR_ENGINE, with MPI's words for it. */
 int cv_mpi_error(int result, const char *call);

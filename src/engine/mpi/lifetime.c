@@ -119,6 +119,7 @@ int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
     }
     cv_mpi_engine *engine = memset(block, 0, sizeof *engine);
     engine->base = (cv_engine){.operations = &cv_mpi_operations,
+                               .native = &cv_mpi_native_operations,
                                .rank = rank,
                                .size = size,
                                .spins = SPINS,
@@ -168,6 +169,8 @@ void cv_mpi_close(cv_engine *base) {
             MPI_Wait(&engine->ring[slot], MPI_STATUS_IGNORE);
         }
     MPI_Comm_free(&engine->packet_comm);
+    for (size_t i = 0; i < engine->group_count; i++)
+        MPI_Comm_free(&engine->groups[i].comm);
     MPI_Comm_free(&engine->comm);
     base->fault = COVEY_ERR_ENGINE;
     cv_append(base->fault_text, sizeof base->fault_text, "MPI has been finalised");

@@ -1,0 +1,124 @@
+/* Runs a collective call's stages as a job. */
+#include "collective/call.h"
+
+#include <stdlib.h>
+
+enum { BLOCKING_ROOM = 6144, FUTURE_ROOM = 2048 };
+
+int cv_call_done(cv_call *call) {
+    (void)call;
+    return COVEY_OK;
+}
+
+static int advance(cv_job *job) {
+    cv_call *call = (cv_call *)job;
+    int code = CV_NEXT;
+    while (code == CV_NEXT) {
+        if (job->is_interrupted || (call->awaited >= CV_RECEIVES && job->receiving > 0) ||
+            (call->awaited == CV_EVERYTHING && job->sending > 0))
+            return CV_AGAIN;
+        if (call->receivings && job->receiving == 0)
+            cv_call_collect(call);
+        code = call->stage(call);
+    }
+    return code;
+}
+
+static int finish(cv_job *job, covey_status *status) {
+    cv_call *call = (cv_call *)job;
+    if (!call->gets) {
+        cv_call_empty(call);
+        return COVEY_OK;
+    }
+    cv_call_collect(call);
+    CV_TRY(call->family->finish(call));
+    if (status)
+        status->count = call->delivered;
+    return COVEY_OK;
+}
+
+static void release(cv_job *job) {
+    cv_call *call = (cv_call *)job;
+    cv_call_collect(call);
+    if (call->family->release)
+        call->family->release(call);
+    cv_pool_free(&call->pool);
+}
+
+static void empty(cv_job *job) {
+    cv_call_empty((const cv_call *)job);
+}
+
+/* After an error nothing is left to release. */
+static int prepare(cv_call *call, size_t room, covey_comm *comm, const cv_order *order, bool is_blocking) {
+    static const cv_job_kind kind = {
+        .advance = advance, .finish = finish, .release = release, .empty = empty};
+    const cv_family *family = order->family;
+    memset(call, 0, family->state_size);
+    call->job.kind = &kind;
+    call->job.comm = comm;
+    call->job.call = order->name;
+    call->job.is_blocking = is_blocking;
+    call->family = family;
+    call->pool.next = (char *)call + cv_pool_rounded(family->state_size);
+    call->pool.end = (char *)call + room;
+    call->stage = cv_call_done;
+    int code = cv_call_open(call, order);
+    if (code == COVEY_OK) {
+        call->choice = cv_choose(comm, family->operation);
+        call->job.label.operation = (uint8_t)family->operation;
+        call->job.label.algorithm = (uint8_t)call->choice.algorithm;
+        code = call->is_idle ? COVEY_OK : family->prepare(call, order);
+    }
+    if (code != COVEY_OK) {
+        cv_call_empty(call);
+        release(&call->job);
+    }
+    return code;
+}
+
+static int fail(covey_comm *comm, const cv_order *order, int code) {
+    return comm ? cv_guard_error(comm, order->name, code) : cv_error_in(order->name, code);
+}
+
+int cv_call_run(covey_comm *comm, const cv_order *order) {
+    union {
+        cv_call call;
+        _Alignas(CV_POOL_ALIGNMENT) char room[BLOCKING_ROOM];
+    } memory;
+    cv_call *call = &memory.call;
+    int code = prepare(call, sizeof memory.room, comm, order, true);
+    if (code != COVEY_OK)
+        return fail(comm, order, code);
+    code = cv_job_begin(&call->job);
+    if (code == COVEY_OK && call->choice.algorithm == CV_NATIVE) {
+        code = cv_job_await(&call->job);
+        if (code == COVEY_OK && call->hand_over)
+            code = call->hand_over(call);
+    }
+    return cv_job_end(&call->job, code, NULL);
+}
+
+/* The call cannot begin, but its output is still to be emptied as its roles say. */
+static int refuse(covey_comm *comm, const cv_order *order, int code) {
+    const cv_error_record error = *cv_last_error();
+    cv_call call = {.job.comm = comm, .family = order->family};
+    cv_call_open(&call, order);
+    cv_call_empty(&call);
+    *cv_last_error() = error;
+    return fail(comm, order, code);
+}
+
+int cv_call_submit(covey_comm *comm, const cv_order *order, covey_future **future) {
+    if (!future)
+        return refuse(comm, order, CV_ERROR(COVEY_ERR_ARGUMENT, "the place for the future is NULL"));
+    *future = NULL;
+    cv_call *call = malloc(FUTURE_ROOM);
+    if (!call)
+        return refuse(comm, order, CV_OUT_OF_MEMORY(FUTURE_ROOM));
+    const int code = prepare(call, FUTURE_ROOM, comm, order, false);
+    if (code == COVEY_OK)
+        return cv_job_submit(&call->job, future);
+    free(call);
+    return fail(comm, order, code);
+}

@@ -1,0 +1,58 @@
+/* A reduction's operation, applied to items of its type. */
+#ifndef CV_COLLECTIVE_COMBINE_H
+#define CV_COLLECTIVE_COMBINE_H
+
+#include "collective/kernels.h"
+#include "collective/pool.h"
+#include "message/job.h"
+
+#include <covey/collective.h>
+
+typedef struct cv_combiner {
+    covey_op op;
+    const cv_layout *layout;
+    bool is_dense; /* encoded items can be combined where they lie */
+    bool calls_user;
+    cv_kernel *kernel; /* if the operation is built in, and an item is `numbers` of one `kind` */
+    cv_kind kind;
+    size_t numbers;
+    void *spare; /* room for one item, for dense items without a kernel */
+} cv_combiner;
+
+int cv_check_op(const covey_op *op);
+
+/* An error if the operation does not apply to the type. */
+int cv_combiner_init(cv_combiner *combiner, cv_pool *pool, const covey_op *op, const cv_layout *layout);
+
+/* A stage gives up the lock between these two, if a user's callback may run. */
+static inline void cv_combiner_begin(const cv_combiner *combiner, cv_job *job) {
+    if (combiner->calls_user)
+        cv_unlock(job->comm->endpoint);
+}
+
+static inline void cv_combiner_end(const cv_combiner *combiner, cv_job *job) {
+    if (combiner->calls_user)
+        cv_lock(job->comm->endpoint);
+}
+
+/* `left` is the library's own, and gets the result. */
+int cv_combine_items(const cv_combiner *combiner, void *left, const void *right, size_t count);
+
+/* `result` may be either operand. */
+int cv_combine_dense(const cv_combiner *combiner, void *result, const void *left, const void *right,
+                     size_t count);
+
+/* The library's own copy of a parcel's items. Disposing of it keeps the error, if `code` is one. */
+int cv_items_of(const cv_layout *layout, cv_parcel *parcel, cv_input *items);
+int cv_items_dispose(const cv_input *items, int code);
+
+/* Replaces the parcel with one of these items, which it does not point to. */
+int cv_items_repack(const cv_input *items, cv_parcel *parcel);
+
+/* Combines two parcels of one count, of any type, into `result`, which may be either. */
+int cv_combine_parcels(const cv_combiner *combiner, cv_parcel *result, cv_parcel *left, cv_parcel *right);
+
+/* Combines all the items, of which there is at least one, into a parcel of one. */
+int cv_fold(const cv_combiner *combiner, cv_pool *pool, const cv_input *items, cv_parcel *result);
+
+#endif

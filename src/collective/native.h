@@ -1,0 +1,31 @@
+/* Handing a call over to the engine's own collective. */
+#ifndef CV_COLLECTIVE_NATIVE_H
+#define CV_COLLECTIVE_NATIVE_H
+
+#include "collective/call.h"
+#include "collective/rounds.h"
+#include "engine/native.h"
+
+typedef struct cv_native {
+    cv_native_call call;
+    /* A broadcast or reduction runs in pieces, lest the engine take scratch for the whole. Without `out`, it
+     * gets scratch for one piece. */
+    size_t count, number_size;
+    size_t largest_part; /* of the others */
+    bool is_unfit;       /* on this rank; then no rank hands over */
+    cv_stage *if_done, *if_refused;
+
+    cv_rounds rounds;
+} cv_native;
+
+/* Whether the call's choice is native and its engine and communicator allow that; all ranks answer alike. */
+bool cv_native_is_possible(const cv_call *call);
+
+/* A zeroed record from the pool, which the call's `native` then points to. NULL after setting the error. */
+cv_native *cv_native_create(cv_call *call, cv_native_kind kind, cv_stage *if_done, cv_stage *if_refused);
+
+/* Stages. The first finds out whether all ranks block; the second is for a caller that knows they do. */
+int cv_native_propose(cv_call *call);
+int cv_native_vote(cv_call *call);
+
+#endif

@@ -1,0 +1,189 @@
+/* Reductions of large plain data, with scratch that does not grow with it. */
+#include "collective/exact_sums.h"
+#include "collective/halving.h"
+#include "collective/native.h"
+#include "collective/reduction.h"
+#include "value/items.h"
+#include "value/schema.h"
+
+/* It depends on the type's description alone, so all ranks cut the same slices. */
+static size_t encoded_item_size(const cv_reduction *state) {
+    return cv_schema_of(state->combiner.layout)->root->least;
+}
+
+bool cv_reduction_is_large(const cv_reduction *state) {
+    const cv_call *call = &state->call;
+    const size_t limit = call->choice.algorithm == CV_TREE ? CV_SLICE_BYTES : call->choice.limit;
+    return call->in.count * encoded_item_size(state) > limit && cv_schema_of(call->in.layout)->root->plain &&
+           !cv_is_inter(call);
+}
+
+int cv_reduction_prepare_large(cv_reduction *state) {
+    cv_call *call = &state->call;
+    const cv_input *in = &call->in;
+    state->notice.fingerprint = in->layout->fingerprint;
+    state->notice.count = in->count;
+    state->notice.size = in->count * encoded_item_size(state);
+    if (!state->combiner.is_dense || !call->out.layout->dense)
+        state->notice.flags |= CV_SOME_ARE_NOT_DENSE;
+    if (!call->job.is_blocking || state->notice.size <= call->choice.native_limit || !state->combiner.kernel)
+        state->notice.flags |= CV_SOME_STAY_PORTABLE;
+    *state->partial = cv_parcel_of_notice(&state->notice);
+    if (call->mode == CV_PACK_BORROW) {
+        state->source = in->layout->dense ? in->first : NULL;
+        return COVEY_OK;
+    }
+    CV_TRY(cv_pack(in, CV_PACK_COPY, (cv_span){0}, state->whole));
+    state->source = state->whole->body.bytes;
+    return COVEY_OK;
+}
+
+/* Where the encoded result goes; NULL if there is none, or it is decoded slice by slice. */
+static char *result_bytes(const cv_reduction *state) {
+    if (state->target)
+        return state->call.out.layout->dense ? state->target : NULL;
+    return state->has_result ? state->whole->body.bytes : NULL;
+}
+
+static int make_room(cv_reduction *state) {
+    cv_call *call = &state->call;
+    const cv_notice *notice = &state->notice;
+    state->has_result = call->gets && cv_is_notice(state->partial) && !cv_call_discards(call);
+    cv_parcel_release(state->partial);
+    if (!state->has_result)
+        return COVEY_OK;
+    CV_TRY(cv_reduction_check(call, notice->fingerprint, notice->count));
+    if (call->may_land)
+        state->target =
+            call->overlap == CV_SAME && call->in.count > 0 ? (void *)call->in.first : call->out.first;
+    if (state->target || state->whole->body.bytes)
+        return COVEY_OK;
+    *state->whole = (cv_parcel){
+        notice->fingerprint, notice->count, {cv_allocate(notice->size), notice->size}, .owns_body = true};
+    return state->whole->body.bytes ? COVEY_OK : CV_OUT_OF_MEMORY(notice->size);
+}
+
+static size_t slice_count(const cv_reduction *state) {
+    return cv_min(state->notice.count - state->done, cv_max(CV_SLICE_BYTES / encoded_item_size(state), 1));
+}
+
+static int cut_slice(cv_reduction *state, size_t count) {
+    const cv_input *in = &state->call.in;
+    const size_t size = encoded_item_size(state);
+    cv_parcel_release(state->partial);
+    cv_parcel_release(state->ledger);
+    if (in->count == 0)
+        return COVEY_OK;
+    if (state->source)
+        *state->partial = (cv_parcel){in->layout->fingerprint, count,
+                                      .body = {(char *)state->source + state->done * size, count * size}};
+    else
+        CV_TRY(cv_items_repack(
+            &(cv_input){in->layout, (const char *)in->first + state->done * in->layout->item_size, count},
+            state->partial));
+    return cv_is_exact(state) ? cv_exact_sums_open(in->layout, state->partial, state->ledger) : COVEY_OK;
+}
+
+static int start_slice(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    if (state->done == state->notice.count)
+        return COVEY_OK;
+    const size_t count = slice_count(state), size = encoded_item_size(state);
+    char *result = result_bytes(state);
+    state->home = result ? (cv_span){result + state->done * size, count * size} : (cv_span){0};
+    CV_TRY(cut_slice(state, count));
+    return cv_reduction_pass(call);
+}
+
+static int end_slice(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    const size_t count = slice_count(state);
+    if (state->home.bytes && state->partial->body.bytes != state->home.bytes) {
+        memcpy(state->home.bytes, state->partial->body.bytes, state->home.size);
+    } else if (!state->home.bytes && state->has_result) {
+        const cv_layout *layout = call->out.layout;
+        const cv_output slice =
+            cv_output_at(layout, (char *)state->target + state->done * layout->item_size, count);
+        CV_TRY(cv_unpack(state->partial, 1, &slice));
+    }
+    state->done += count;
+    return cv_then(call, CV_NOTHING, start_slice);
+}
+
+static bool all_are_dense(const cv_reduction *state) {
+    return !(state->notice.flags & (CV_SOME_ARE_EMPTY | CV_SOME_ARE_NOT_DENSE)) && !cv_is_exact(state) &&
+           state->call.choice.algorithm != CV_TREE && state->call.job.comm->size > 1;
+}
+
+static int reduce_portably(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    const cv_operation operation = call->family->operation;
+    if (all_are_dense(state) && (operation == CV_REDUCE || operation == CV_ALLREDUCE))
+        return cv_halving_start(call, state->source, result_bytes(state), state->notice.count,
+                                encoded_item_size(state), &state->combiner);
+    state->is_slicing = true;
+    state->after_pass = end_slice;
+    return start_slice(call);
+}
+
+/* Some MPIs saturate sums of narrow integers and compare unsigned ones as signed, and none promises what
+ * becomes of a NaN in a minimum. CV_NATIVE_BYTE stands for no native form. */
+static cv_native_number native_number(const cv_combiner *combiner) {
+    const unsigned op = combiner->op.kind;
+    const cv_kind kind = combiner->kernel ? combiner->kind : CV_NO_KIND;
+    const bool is_arithmetic = op == COVEY_OP_SUM || op == COVEY_OP_PRODUCT;
+    if (op == COVEY_OP_MIN || op == COVEY_OP_MAX)
+        return kind == CV_INT32 ? CV_NATIVE_INT32 : kind == CV_INT64 ? CV_NATIVE_INT64 : CV_NATIVE_BYTE;
+    if (!is_arithmetic && (op < COVEY_OP_BITWISE_AND || op > COVEY_OP_BITWISE_XOR))
+        return CV_NATIVE_BYTE;
+    if (kind == CV_FLOAT || kind == CV_DOUBLE)
+        return kind == CV_FLOAT ? CV_NATIVE_FLOAT : CV_NATIVE_DOUBLE;
+    if (kind == CV_INT32 || kind == CV_UINT32)
+        return CV_NATIVE_UINT32;
+    return kind == CV_INT64 || kind == CV_UINT64 ? CV_NATIVE_UINT64 : CV_NATIVE_BYTE;
+}
+
+static int choose(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    const cv_combiner *combiner = &state->combiner;
+    const cv_native_number number = native_number(combiner);
+    if (!all_are_dense(state) || !cv_native_is_possible(call) || state->notice.flags != 0 ||
+        number == CV_NATIVE_BYTE)
+        return reduce_portably(call);
+    const cv_native_kind kind = (cv_native_kind)(CV_NATIVE_REDUCE + (call->family->operation - CV_REDUCE));
+    cv_native *native = cv_native_create(call, kind, cv_call_done, reduce_portably);
+    if (!native)
+        return COVEY_ERR_MEMORY;
+    native->call.in = state->source;
+    native->call.out = result_bytes(state);
+    native->call.number = number;
+    native->call.op = combiner->op.kind;
+    native->count = state->notice.count * combiner->numbers;
+    native->number_size = combiner->layout->item_size / combiner->numbers;
+    return cv_native_vote(call);
+}
+
+/* Only the last rank of the schedule has heard from all. Its flags go back along the way that the notices
+ * came, as the count of an empty parcel. */
+static int echo(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    state->notice.flags |= state->other->count;
+    if (state->step_index == 0)
+        return choose(call);
+    const cv_step *step = &state->steps[--state->step_index];
+    if (step->got_notice)
+        CV_TRY(cv_call_send(call, step->from, CV_ECHO_LANE, &(cv_parcel){.count = state->notice.flags}));
+    if (step->sent_notice)
+        CV_TRY(cv_call_receive(call, step->to, CV_ECHO_LANE, (cv_span){0}, state->other));
+    return cv_then(call, CV_RECEIVES, echo);
+}
+
+int cv_reduction_go_large(cv_call *call) {
+    cv_reduction *state = (cv_reduction *)call;
+    if (state->notice.count == 0)
+        return COVEY_OK;
+    CV_TRY(make_room(state));
+    cv_parcel_release(state->other);
+    const bool all_know = call->family->operation == CV_ALLREDUCE || call->choice.algorithm == CV_TREE;
+    return all_know ? choose(call) : echo(call);
+}

@@ -1,0 +1,84 @@
+/* MPI's own collectives. A group's communicator is made on first use and kept until the engine closes, so
+ * either all of its ranks have it or none does. */
+#include "engine/mpi/engine.h"
+#include "engine/mpi/lifetime.h"
+
+static MPI_Comm find(const cv_mpi_engine *engine, const cv_native_group *group) {
+    if (!group->ranks)
+        return engine->comm;
+    for (size_t i = 0; i < engine->group_count; i++)
+        if (engine->groups[i].key == group->key)
+            return engine->groups[i].comm;
+    return MPI_COMM_NULL;
+}
+
+static bool admits(cv_engine *base, const cv_native_group *group) {
+    const cv_mpi_engine *engine = (const cv_mpi_engine *)base;
+    return engine->group_count < CV_MPI_MOST_GROUPS || find(engine, group) != MPI_COMM_NULL;
+}
+
+/* MPI_COMM_NULL after a fault. */
+static MPI_Comm find_or_make(cv_mpi_engine *engine, const cv_native_group *group) {
+    MPI_Comm comm = find(engine, group);
+    if (comm != MPI_COMM_NULL)
+        return comm;
+    if (cv_mpi_make_comm(&engine->base, group->ranks, group->count, 0, 0, &comm) != COVEY_OK) {
+        engine->base.operations->break_down(&engine->base);
+        return MPI_COMM_NULL;
+    }
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    engine->groups[engine->group_count++] = (cv_mpi_group){group->key, comm};
+    return comm;
+}
+
+static int reduce(MPI_Comm comm, const cv_native_call *call) {
+    const MPI_Datatype types[] = {
+        [CV_NATIVE_BYTE] = MPI_BYTE,       [CV_NATIVE_INT32] = MPI_INT32_T,   [CV_NATIVE_INT64] = MPI_INT64_T,
+        [CV_NATIVE_UINT32] = MPI_UINT32_T, [CV_NATIVE_UINT64] = MPI_UINT64_T, [CV_NATIVE_FLOAT] = MPI_FLOAT,
+        [CV_NATIVE_DOUBLE] = MPI_DOUBLE};
+    const MPI_Op ops[] = {
+        [COVEY_OP_SUM] = MPI_SUM,         [COVEY_OP_PRODUCT] = MPI_PROD,     [COVEY_OP_MIN] = MPI_MIN,
+        [COVEY_OP_MAX] = MPI_MAX,         [COVEY_OP_BITWISE_AND] = MPI_BAND, [COVEY_OP_BITWISE_OR] = MPI_BOR,
+        [COVEY_OP_BITWISE_XOR] = MPI_BXOR};
+    const void *in = call->in == call->out ? MPI_IN_PLACE : call->in;
+    MPI_Datatype type = types[call->number];
+    MPI_Op op = ops[call->op];
+    switch (call->kind) {
+    case CV_NATIVE_REDUCE:
+        return MPI_Reduce(in, call->out, call->count, type, op, call->root, comm);
+    case CV_NATIVE_SCAN:
+        return MPI_Scan(in, call->out, call->count, type, op, comm);
+    case CV_NATIVE_EXSCAN:
+        return MPI_Exscan(in, call->out, call->count, type, op, comm);
+    default:
+        return MPI_Allreduce(in, call->out, call->count, type, op, comm);
+    }
+}
+
+static int perform(MPI_Comm comm, const cv_native_call *call) {
+    const cv_native_parts *in = &call->in_parts, *out = &call->out_parts;
+    switch (call->kind) {
+    case CV_NATIVE_BCAST:
+        return MPI_Bcast(call->out, call->count, MPI_BYTE, call->root, comm);
+    case CV_NATIVE_SCATTER:
+        return MPI_Scatterv(call->in, in->sizes, in->offsets, MPI_BYTE, (char *)call->out + out->offsets[0],
+                            out->sizes[0], MPI_BYTE, call->root, comm);
+    case CV_NATIVE_GATHER:
+        return MPI_Gatherv((const char *)call->in + in->offsets[0], in->sizes[0], MPI_BYTE, call->out,
+                           out->sizes, out->offsets, MPI_BYTE, call->root, comm);
+    case CV_NATIVE_ALLTOALL:
+        return MPI_Alltoallv(call->in, in->sizes, in->offsets, MPI_BYTE, call->out, out->sizes, out->offsets,
+                             MPI_BYTE, comm);
+    default:
+        return reduce(comm, call);
+    }
+}
+
+static void run(cv_engine *base, const cv_native_group *group, const cv_native_call *call) {
+    cv_mpi_engine *engine = (cv_mpi_engine *)base;
+    MPI_Comm comm = base->fault ? MPI_COMM_NULL : find_or_make(engine, group);
+    if (comm != MPI_COMM_NULL)
+        cv_mpi_check(engine, perform(comm, call), "a collective of MPI's");
+}
+
+const cv_native_operations cv_mpi_native_operations = {admits, run};

@@ -1,0 +1,59 @@
+/* An engine's own collectives, which know the network. Nothing can interrupt one, so every rank of the group
+ * must be sure to make the call. */
+#ifndef CV_ENGINE_NATIVE_H
+#define CV_ENGINE_NATIVE_H
+
+#include "engine/engine.h"
+
+#include <covey/collective.h>
+
+typedef struct cv_native_group {
+    uint64_t key;     /* the same for the same list of ranks */
+    const int *ranks; /* NULL for all of the engine's, in order */
+    int count;
+} cv_native_group;
+
+typedef enum cv_native_kind {
+    CV_NATIVE_BCAST,
+    CV_NATIVE_SCATTER,
+    CV_NATIVE_GATHER,
+    CV_NATIVE_ALLTOALL,
+    CV_NATIVE_REDUCE,
+    CV_NATIVE_ALLREDUCE,
+    CV_NATIVE_SCAN,
+    CV_NATIVE_EXSCAN
+} cv_native_kind;
+
+typedef enum cv_native_number {
+    CV_NATIVE_BYTE,
+    CV_NATIVE_INT32,
+    CV_NATIVE_INT64,
+    CV_NATIVE_UINT32,
+    CV_NATIVE_UINT64,
+    CV_NATIVE_FLOAT,
+    CV_NATIVE_DOUBLE
+} cv_native_number;
+
+/* Where the bytes for or from each rank lie. A side that has only the root to deal with has one of each. */
+typedef struct cv_native_parts {
+    int *sizes, *offsets;
+} cv_native_parts;
+
+typedef struct cv_native_call {
+    cv_native_kind kind;
+    int root;
+    const void *in; /* a reduction's may be `out`; a broadcast has only `out` */
+    void *out;
+    int count; /* of numbers, in a broadcast or reduction */
+    cv_native_number number;
+    unsigned op; /* COVEY_OP_*: a sum, product, minimum, maximum or bitwise one */
+    cv_native_parts in_parts, out_parts;
+} cv_native_call;
+
+typedef struct cv_native_operations {
+    /* False if the group is new and the engine has no room for another. */
+    bool (*admits)(cv_engine *engine, const cv_native_group *group);
+    void (*run)(cv_engine *engine, const cv_native_group *group, const cv_native_call *call);
+} cv_native_operations;
+
+#endif

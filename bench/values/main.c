@@ -55,7 +55,7 @@ static void race_records(covey_comm *comm, size_t count, size_t rounds, size_t r
 static void time_alone(covey_comm *comm, size_t number) {
     workload work = make_workload(comm, RECORDS);
     contender one = enter(&entrants[number], &work);
-    race(&one, 1, 11, 3);
+    race(&one, 1, 21, 5);
     if (work.rank == 0 && number == 0)
         printf("\n%5d records, each in its own process %11s\n", RECORDS, "µs");
     if (work.rank == 0)

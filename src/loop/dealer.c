@@ -24,7 +24,7 @@ void cv_dealer_close(cv_dealer *dealer, bool has_ended_well) {
     cv_receive_release(&dealer->report);
     cv_receive_release(&dealer->freight);
     cv_mail_free(&dealer->mail);
-    cv_pool_free(&dealer->pool);
+    cv_pool_destroy(&dealer->pool);
     cv_ledger_close(&dealer->ledger, has_ended_well);
     free(dealer->restored);
     free(dealer->seats);

@@ -50,7 +50,7 @@ int cv_pool_init(cv_pool *pool, const cv_terms *terms, const uint8_t *restored) 
     return COVEY_OK;
 }
 
-void cv_pool_free(cv_pool *pool) {
+void cv_pool_destroy(cv_pool *pool) {
     for (size_t i = 0; i < pool->interval_count; i++)
         for (cv_link *link; (link = cv_list_take(&pool->intervals[i].returned));)
             free(CV_OWNER(link, returned, link));

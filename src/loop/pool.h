@@ -32,7 +32,7 @@ static inline bool cv_bit_is_set(const uint8_t *bits, size_t index) {
 
 /* The terms and the bits must last. All zero is a pool that can be freed. */
 int cv_pool_init(cv_pool *pool, const cv_terms *terms, const uint8_t *restored);
-void cv_pool_free(cv_pool *pool);
+void cv_pool_destroy(cv_pool *pool);
 
 /* Whether a team that is idle would get work. */
 static inline bool cv_pool_has_work(const cv_pool *pool, int team) {

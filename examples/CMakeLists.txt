@@ -5,3 +5,5 @@ function(covey_example name)
 endfunction()
 
 covey_example(transpose)
+covey_example(concordance)
+target_compile_definitions(concordance PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")

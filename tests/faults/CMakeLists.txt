@@ -1,0 +1,1 @@
+covey_suite(faults RANKS TCP)

@@ -66,6 +66,9 @@ void cv_on_taken(cv_scope *scope, cv_packet *packet);
 void cv_intake_queue(cv_arrival *arrival);
 void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit);
 
+/* Fails a scope that took in a message early, if this rank has since made another call of that number. */
+void cv_seek_rival_calls(cv_scope *scope);
+
 /* Fails a scope that holds a message which no call will ever take, saying which. */
 void cv_fail_for_leftover(cv_scope *scope);
 

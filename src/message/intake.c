@@ -38,6 +38,11 @@ static const cv_label *rival_call(const covey_comm *comm, const cv_envelope *env
     return own && !cv_label_equal(*own, envelope->label) ? own : NULL;
 }
 
+static bool is_of_a_rival_call(const cv_arrival *arrival) {
+    return rival_call(cv_comm_find(arrival->scope->endpoint, arrival->envelope.context),
+                      &arrival->envelope) != NULL;
+}
+
 static void fail_for(const cv_arrival *arrival) {
     const cv_envelope *envelope = &arrival->envelope;
     const covey_comm *comm = cv_comm_find(arrival->scope->endpoint, envelope->context);
@@ -74,6 +79,16 @@ void cv_fail_for_leftover(cv_scope *scope) {
     }
 }
 
+void cv_seek_rival_calls(cv_scope *scope) {
+    CV_EACH (link, &scope->arrivals) {
+        const cv_arrival *arrival = CV_OWNER(link, cv_arrival, in_scope);
+        if (arrival->is_held && is_of_a_rival_call(arrival)) {
+            fail_for(arrival);
+            return;
+        }
+    }
+}
+
 void cv_intake_queue(cv_arrival *arrival) {
     cv_endpoint *endpoint = arrival->scope->endpoint;
     const bool is_plain = arrival->state == CV_INLINE && arrival->envelope.context % CV_LANE_COUNT == 0;
@@ -95,7 +110,7 @@ void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit) {
             arrival->first_seen = now;
         const double delay =
             arrival->state == CV_INLINE ? 0 : (double)buffered_size(arrival) / copied_bytes_per_second;
-        if (rival_call(cv_comm_find(endpoint, arrival->envelope.context), &arrival->envelope))
+        if (is_of_a_rival_call(arrival))
             fail_for(arrival);
         else if (now - arrival->first_seen < delay && has_room(arrival, buffer_limit))
             cv_list_append(&endpoint->untaken, link);

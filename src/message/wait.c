@@ -15,6 +15,7 @@ enum { TRANSFER_PATIENCE = 4 };
 
 /* A transfer may need this rank's polls, so it does not rest for as long as a slow one would take. */
 static const double slowest_bytes_per_second = 100e6;
+static const double rival_search_seconds = 20e-3;
 static const double longest_rest = 20e-3, longest_rest_among_threads = 1e-3;
 
 /* The other ranks may have left the failed guard, and then would never do their part in this wait. */
@@ -36,6 +37,10 @@ static void do_chores(cv_wait *wait, double now, double waited) {
     cv_jobs_wake_due(endpoint, now);
     cv_take_in(endpoint, now, wait->settings->buffer_limit);
     cv_progress_others(endpoint, now, wait->settings->buffer_limit);
+    if (waited >= rival_search_seconds && !wait->has_sought_rivals) {
+        wait->has_sought_rivals = true;
+        cv_seek_rival_calls(wait->scope);
+    }
     if (waited >= wait->settings->deadlock_seconds)
         endpoint->on_long_wait(wait, waited);
 }

@@ -11,7 +11,7 @@ struct cv_wait {
     const struct covey_future *job; /* what the report of a deadlock names; NULL for the end of a guard */
     const cv_settings *settings;    /* NULL for those of the scope's own communicator */
 
-    bool is_timed; /* filled in by the wait */
+    bool is_timed, has_sought_rivals; /* filled in by the wait */
     uint64_t serial;
 };
 

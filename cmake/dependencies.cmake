@@ -10,7 +10,11 @@ endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 set(COVEY_HAS_MPI OFF)
-if(COVEY_MPI STREQUAL "AUTO")
+if(CMAKE_C_COMPILER MATCHES "smpicc$")
+    # SimGrid's compiler brings its own MPI.
+    add_library(MPI::MPI_C INTERFACE IMPORTED)
+    set(MPI_C_FOUND ON)
+elseif(COVEY_MPI STREQUAL "AUTO")
     find_package(MPI 3.1 COMPONENTS C)
 elseif(COVEY_MPI)
     find_package(MPI 3.1 REQUIRED COMPONENTS C)

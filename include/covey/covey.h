@@ -12,5 +12,6 @@
 #include <covey/loop.h>
 #include <covey/message.h>
 #include <covey/start.h>
+#include <covey/tuning.h>
 
 #endif

@@ -56,7 +56,7 @@ static int land(allgather *state) {
     if (comm->members.size == 1)
         return COVEY_OK;
     CV_TRY(cv_move_land(move));
-    if (move->area && !(state->offsets = cv_pool_take(&call->pool, move->got.count * sizeof(size_t))))
+    if (move->area && !(state->offsets = cv_stock_take(&call->stock, move->got.count * sizeof(size_t))))
         return COVEY_ERR_MEMORY;
     for (size_t i = 0, offset = 0; move->area && i < move->got.count; i++) {
         state->offsets[i] = offset;
@@ -75,7 +75,7 @@ static int trade_small(cv_call *call) {
     if (distance >= comm->members.size)
         return land((allgather *)call);
     cv_parcel bundle;
-    CV_TRY(cv_bundle(&call->pool, move->slots, round_count(move, distance), 0, &bundle));
+    CV_TRY(cv_bundle(&call->stock, move->slots, round_count(move, distance), 0, &bundle));
     CV_TRY(cv_move_trade_bundle(move, -distance, &bundle));
     return cv_then(call, CV_RECEIVES, trade_small);
 }
@@ -86,7 +86,7 @@ static int prepare(cv_call *call, const cv_order *order) {
     cv_move *move = &state->move;
     const covey_comm *comm = call->job.comm;
     const size_t size = (size_t)comm->members.size;
-    if (!(state->all = cv_pool_parcels(&call->pool, 2 * size)))
+    if (!(state->all = cv_stock_parcels(&call->stock, 2 * size)))
         return COVEY_ERR_MEMORY;
     move->slots = state->all + size;
     move->got =
@@ -95,7 +95,7 @@ static int prepare(cv_call *call, const cv_order *order) {
     move->distance = 1;
     call->stage = trade_small;
     CV_TRY(cv_move_pack_whole(move, &state->all[comm->member]));
-    return cv_stand_in(&call->pool, &state->all[comm->member], call->choice.limit, move->slots);
+    return cv_stand_in(&call->stock, &state->all[comm->member], call->choice.limit, move->slots);
 }
 
 static const cv_family family = {CV_ALLGATHER, sizeof(allgather), prepare, .finish = cv_move_finish};

@@ -20,7 +20,7 @@ static int trade(cv_call *call) {
         return cv_move_directly(call);
     }
     cv_parcel bundle;
-    CV_TRY(cv_bundle(&call->pool, move->slots, size, (size_t)move->distance, &bundle));
+    CV_TRY(cv_bundle(&call->stock, move->slots, size, (size_t)move->distance, &bundle));
     CV_TRY(cv_move_trade_bundle(move, move->distance, &bundle));
     return cv_then(call, CV_RECEIVES, trade);
 }
@@ -28,10 +28,10 @@ static int trade(cv_call *call) {
 int cv_alltoall_bruck(cv_call *call) {
     cv_move *move = (cv_move *)call;
     const covey_comm *comm = call->job.comm;
-    if (!(move->slots = cv_pool_parcels(&call->pool, (size_t)comm->members.size)))
+    if (!(move->slots = cv_stock_parcels(&call->stock, (size_t)comm->members.size)))
         return COVEY_ERR_MEMORY;
     for (size_t i = 0; i < move->given.count; i++)
-        CV_TRY(cv_stand_in(&call->pool, &move->given.each[i], call->choice.limit,
+        CV_TRY(cv_stand_in(&call->stock, &move->given.each[i], call->choice.limit,
                            &move->slots[slot_for(comm, cv_member_of_part(&move->given, i) - comm->member)]));
     move->distance = 1;
     return trade(call);

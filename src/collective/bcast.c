@@ -75,11 +75,11 @@ static int prepare(cv_call *call, const cv_order *order) {
     (void)order;
     bcast *state = (bcast *)call;
     call->stage = call->is_root ? pass_down : await_parent;
-    if (!(state->value = cv_pool_parcels(&call->pool, 1)))
+    if (!(state->value = cv_stock_parcels(&call->stock, 1)))
         return COVEY_ERR_MEMORY;
     if (!call->is_root)
         return COVEY_OK;
-    CV_TRY(cv_pool_pack(&call->pool, &call->in, NULL, call->mode, state->value));
+    CV_TRY(cv_stock_pack(&call->stock, &call->in, NULL, call->mode, state->value));
     /* A notice lands in the receivers' outputs, so the value must be long enough to cover it. */
     const size_t size = state->value->body.size;
     if (call->choice.algorithm == CV_TREE || cv_is_inter(call) || state->value->block_count > 0 ||

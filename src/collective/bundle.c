@@ -8,13 +8,13 @@ typedef struct tag {
     uint32_t count, size;
 } tag;
 
-int cv_stand_in(cv_pool *pool, const cv_parcel *parcel, size_t limit, cv_parcel *stand_in) {
+int cv_stand_in(cv_stock *stock, const cv_parcel *parcel, size_t limit, cv_parcel *stand_in) {
     if (!cv_is_large(parcel, limit)) {
         *stand_in =
             (cv_parcel){.fingerprint = parcel->fingerprint, .count = parcel->count, .body = parcel->body};
         return COVEY_OK;
     }
-    cv_notice *notice = cv_pool_take(pool, sizeof *notice);
+    cv_notice *notice = cv_stock_take(stock, sizeof *notice);
     if (!notice)
         return COVEY_ERR_MEMORY;
     *notice = cv_notice_of(parcel);
@@ -22,11 +22,11 @@ int cv_stand_in(cv_pool *pool, const cv_parcel *parcel, size_t limit, cv_parcel 
     return COVEY_OK;
 }
 
-int cv_bundle(cv_pool *pool, const cv_parcel *parcels, size_t count, size_t mask, cv_parcel *bundle) {
+int cv_bundle(cv_stock *stock, const cv_parcel *parcels, size_t count, size_t mask, cv_parcel *bundle) {
     size_t size = 0;
     for (size_t i = mask; i < count; i = (i + 1) | mask)
         size += sizeof(tag) + parcels[i].body.size;
-    char *at = cv_pool_take(pool, size);
+    char *at = cv_stock_take(stock, size);
     if (!at)
         return COVEY_ERR_MEMORY;
     *bundle = (cv_parcel){.body = {at, size}};

@@ -3,7 +3,7 @@
 #ifndef CV_COLLECTIVE_BUNDLE_H
 #define CV_COLLECTIVE_BUNDLE_H
 
-#include "collective/pool.h"
+#include "collective/stock.h"
 
 #include <string.h>
 
@@ -37,10 +37,10 @@ static inline cv_parcel cv_parcel_of_notice(cv_notice *notice) {
 }
 
 /* A view of the parcel if it is small, and otherwise its notice. */
-int cv_stand_in(cv_pool *pool, const cv_parcel *parcel, size_t limit, cv_parcel *stand_in);
+int cv_stand_in(cv_stock *stock, const cv_parcel *parcel, size_t limit, cv_parcel *stand_in);
 
-/* Bundles the small parcels whose index has the bits of `mask`, in the pool's memory. */
-int cv_bundle(cv_pool *pool, const cv_parcel *parcels, size_t count, size_t mask, cv_parcel *bundle);
+/* Bundles the small parcels whose index has the bits of `mask`, in the stock's memory. */
+int cv_bundle(cv_stock *stock, const cv_parcel *parcels, size_t count, size_t mask, cv_parcel *bundle);
 
 /* The reverse. The parcels are views of the bundle. */
 void cv_unbundle(const cv_parcel *bundle, cv_parcel *parcels, size_t count, size_t mask);

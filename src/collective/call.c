@@ -42,7 +42,7 @@ static void release(cv_job *job) {
     cv_call_collect(call);
     if (call->family->release)
         call->family->release(call);
-    cv_pool_free(&call->pool);
+    cv_stock_free(&call->stock);
 }
 
 static void empty(cv_job *job) {
@@ -60,8 +60,8 @@ static int prepare(cv_call *call, size_t room, covey_comm *comm, const cv_order 
     call->job.call = order->name;
     call->job.is_blocking = is_blocking;
     call->family = family;
-    call->pool.next = (char *)call + cv_pool_rounded(family->state_size);
-    call->pool.end = (char *)call + room;
+    call->stock.next = (char *)call + cv_stock_rounded(family->state_size);
+    call->stock.end = (char *)call + room;
     call->stage = cv_call_done;
     int code = cv_call_open(call, order);
     if (code == COVEY_OK) {
@@ -84,7 +84,7 @@ static int fail(covey_comm *comm, const cv_order *order, int code) {
 int cv_call_run(covey_comm *comm, const cv_order *order) {
     union {
         cv_call call;
-        _Alignas(CV_POOL_ALIGNMENT) char room[BLOCKING_ROOM];
+        _Alignas(CV_STOCK_ALIGNMENT) char room[BLOCKING_ROOM];
     } memory;
     cv_call *call = &memory.call;
     int code = prepare(call, sizeof memory.room, comm, order, true);

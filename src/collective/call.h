@@ -4,7 +4,7 @@
 #define CV_COLLECTIVE_CALL_H
 
 #include "collective/choice.h"
-#include "collective/pool.h"
+#include "collective/stock.h"
 #include "message/exchange.h"
 
 #include <covey/collective.h>
@@ -41,14 +41,14 @@ typedef struct cv_family {
     size_t state_size; /* of the struct that begins with the cv_call; it starts as zero */
     int (*prepare)(cv_call *call, const cv_order *order); /* without the lock; it sets `stage` */
     int (*finish)(cv_call *call);                         /* on a rank that gets an output: writes it */
-    void (*release)(cv_call *call);                       /* frees what is not in the pool; may be NULL */
+    void (*release)(cv_call *call);                       /* frees what is not in the stock; may be NULL */
 } cv_family;
 
 struct cv_call {
     cv_job job;
     const cv_family *family;
     cv_choice choice;
-    cv_pool pool;
+    cv_stock stock;
 
     /* The root's member number, and the members on the far side of it: all, on an intracommunicator. */
     int root, first_other, other_count;
@@ -146,7 +146,7 @@ int cv_refuse_overlap(void);
 int cv_call_send(cv_call *call, int member, int lane, const cv_parcel *parcel);
 int cv_call_send_synchronously(cv_call *call, int member, int lane, const cv_parcel *parcel);
 
-/* What comes replaces `*into`, one of cv_pool_parcels, before a stage that awaits receives runs. With NULL
+/* What comes replaces `*into`, one of cv_stock_parcels, before a stage that awaits receives runs. With NULL
  * it is discarded. */
 int cv_call_receive(cv_call *call, int member, int lane, cv_span landing, cv_parcel *into);
 

@@ -26,10 +26,10 @@ static int check_numbers(unsigned op, const cv_layout *layout) {
     return code;
 }
 
-int cv_combiner_init(cv_combiner *combiner, cv_pool *pool, const covey_op *op, const cv_layout *layout) {
+int cv_combiner_init(cv_combiner *combiner, cv_stock *stock, const covey_op *op, const cv_layout *layout) {
     const cv_node *root = cv_schema_of(layout)->root;
     const bool is_custom = op->kind == COVEY_OP_CUSTOM;
-    *combiner = (cv_combiner){*op, layout, layout->dense && root->alignment <= CV_POOL_ALIGNMENT,
+    *combiner = (cv_combiner){*op, layout, layout->dense && root->alignment <= CV_STOCK_ALIGNMENT,
                               .calls_user = is_custom || layout->calls_user};
     if (!is_custom && root->uniform != CV_NO_KIND && combiner->is_dense &&
         (combiner->kernel = cv_kernel_for(op->kind, root->uniform))) {
@@ -39,7 +39,7 @@ int cv_combiner_init(cv_combiner *combiner, cv_pool *pool, const covey_op *op, c
     }
     if (!is_custom)
         CV_TRY(check_numbers(op->kind, layout));
-    if (combiner->is_dense && !(combiner->spare = cv_pool_take(pool, layout->item_size)))
+    if (combiner->is_dense && !(combiner->spare = cv_stock_take(stock, layout->item_size)))
         return COVEY_ERR_MEMORY;
     return COVEY_OK;
 }
@@ -124,11 +124,11 @@ int cv_combine_parcels(const cv_combiner *combiner, cv_parcel *result, cv_parcel
 }
 
 /* The built-in operations need no order, so each place of the strip gathers its own share. */
-static int fold_numbers(const cv_combiner *combiner, cv_pool *pool, const cv_input *items,
+static int fold_numbers(const cv_combiner *combiner, cv_stock *stock, const cv_input *items,
                         cv_parcel *result) {
     const size_t item_size = items->layout->item_size, numbers = combiner->numbers;
     size_t width = cv_min(items->count, cv_max(STRIP_BYTES / item_size, 1));
-    char *strip = cv_pool_take(pool, width * item_size);
+    char *strip = cv_stock_take(stock, width * item_size);
     if (!strip)
         return COVEY_ERR_MEMORY;
     memcpy(strip, items->first, width * item_size);
@@ -141,9 +141,9 @@ static int fold_numbers(const cv_combiner *combiner, cv_pool *pool, const cv_inp
     return COVEY_OK;
 }
 
-int cv_fold(const cv_combiner *combiner, cv_pool *pool, const cv_input *items, cv_parcel *result) {
+int cv_fold(const cv_combiner *combiner, cv_stock *stock, const cv_input *items, cv_parcel *result) {
     if (combiner->kernel)
-        return fold_numbers(combiner, pool, items, result);
+        return fold_numbers(combiner, stock, items, result);
     const cv_layout *layout = items->layout;
     void *first;
     /* Packing refuses items that a walk or the user's function could not safely read. */

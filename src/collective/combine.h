@@ -3,7 +3,7 @@
 #define CV_COLLECTIVE_COMBINE_H
 
 #include "collective/kernels.h"
-#include "collective/pool.h"
+#include "collective/stock.h"
 #include "message/job.h"
 
 #include <covey/collective.h>
@@ -22,7 +22,7 @@ typedef struct cv_combiner {
 int cv_check_op(const covey_op *op);
 
 /* An error if the operation does not apply to the type. */
-int cv_combiner_init(cv_combiner *combiner, cv_pool *pool, const covey_op *op, const cv_layout *layout);
+int cv_combiner_init(cv_combiner *combiner, cv_stock *stock, const covey_op *op, const cv_layout *layout);
 
 /* A stage gives up the lock between these two, if a user's callback may run. */
 static inline void cv_combiner_begin(const cv_combiner *combiner, cv_job *job) {
@@ -53,6 +53,6 @@ int cv_items_repack(const cv_input *items, cv_parcel *parcel);
 int cv_combine_parcels(const cv_combiner *combiner, cv_parcel *result, cv_parcel *left, cv_parcel *right);
 
 /* Combines all the items, of which there is at least one, into a parcel of one. */
-int cv_fold(const cv_combiner *combiner, cv_pool *pool, const cv_input *items, cv_parcel *result);
+int cv_fold(const cv_combiner *combiner, cv_stock *stock, const cv_input *items, cv_parcel *result);
 
 #endif

@@ -14,14 +14,14 @@ static size_t window(const cv_call *call) {
 int cv_move_send_stand_in(cv_move *move, size_t index) {
     cv_call *call = &move->call;
     cv_parcel stand_in;
-    CV_TRY(cv_stand_in(&call->pool, &move->given.each[index], call->choice.limit, &stand_in));
+    CV_TRY(cv_stand_in(&call->stock, &move->given.each[index], call->choice.limit, &stand_in));
     return cv_call_send(call, cv_member_of_part(&move->given, index), CV_ROUTE_LANE, &stand_in);
 }
 
 int cv_move_trade_bundle(cv_move *move, int64_t ahead, const cv_parcel *bundle) {
     cv_call *call = &move->call;
     CV_TRY(cv_call_send(call, cv_member_ahead(call->job.comm, ahead), CV_ROUTE_LANE, bundle));
-    if (!(move->bundles = cv_pool_parcels(&call->pool, 1)))
+    if (!(move->bundles = cv_stock_parcels(&call->stock, 1)))
         return COVEY_ERR_MEMORY;
     move->distance *= 2;
     return cv_call_receive(call, cv_member_ahead(call->job.comm, -ahead), CV_ROUTE_LANE, (cv_span){0},

@@ -20,7 +20,7 @@ static int prepare(cv_call *call, const cv_order *order) {
     move->own = SIZE_MAX;
     if (!call->is_root) {
         CV_TRY(cv_parts_create(call, &move->given, call->root, 1));
-        return cv_pool_pack(&call->pool, &call->in, NULL, call->mode, move->given.each);
+        return cv_stock_pack(&call->stock, &call->in, NULL, call->mode, move->given.each);
     }
     CV_TRY(cv_parts_create(call, &move->got, call->first_other, call->other_count));
     if (!call->gives)

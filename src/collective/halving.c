@@ -131,20 +131,20 @@ static int go_on(cv_call *call) {
 
 int cv_halving_start(cv_call *call, const void *source, void *target, size_t count, size_t item_size,
                      const cv_combiner *combiner) {
-    cv_halving *state = call->halving = cv_pool_take(&call->pool, sizeof *state);
+    cv_halving *state = call->halving = cv_stock_take(&call->stock, sizeof *state);
     if (!state)
         return COVEY_ERR_MEMORY;
     *state = (cv_halving){
         source, target, .count = count, .item_size = item_size, .segment = count, .combiner = combiner};
-    if (!(state->received = cv_pool_parcels(&call->pool, 1)))
+    if (!(state->received = cv_stock_parcels(&call->stock, 1)))
         return COVEY_ERR_MEMORY;
     if (combiner) {
         const int ranks = call->job.comm->size;
         const size_t bytes = cv_min((size_t)ranks * SHARE_BYTES, MOST_SEGMENT_BYTES);
         state->segment = cv_min(count, cv_max(bytes / item_size, 1));
         const bool needs_scratch = source == target || ranks > 2;
-        if ((needs_scratch && !(state->scratch = cv_pool_take(&call->pool, state->segment * item_size))) ||
-            (!target && !(state->work = cv_pool_take(&call->pool, state->segment * item_size))))
+        if ((needs_scratch && !(state->scratch = cv_stock_take(&call->stock, state->segment * item_size))) ||
+            (!target && !(state->work = cv_stock_take(&call->stock, state->segment * item_size))))
             return COVEY_ERR_MEMORY;
     }
     return go_on(call);

@@ -9,7 +9,7 @@ _Static_assert(sizeof(cv_move) <= CV_MOST_STATE, "a future has room for its stat
 enum { EARLY_COPY = 4096 };
 
 int cv_parts_create(cv_call *call, cv_parts *parts, int first_member, int count) {
-    *parts = (cv_parts){cv_pool_parcels(&call->pool, (size_t)count), (size_t)count, first_member, NULL};
+    *parts = (cv_parts){cv_stock_parcels(&call->stock, (size_t)count), (size_t)count, first_member, NULL};
     return parts->each ? COVEY_OK : COVEY_ERR_MEMORY;
 }
 
@@ -26,7 +26,7 @@ static bool is_overwritten(const cv_call *call) {
 static int pack(cv_move *move, const cv_input *part, bool is_own, cv_parcel *parcel) {
     cv_call *call = &move->call;
     const bool is_in_the_way = is_own && is_overwritten(call) && call->out.first && part->layout->dense;
-    return cv_pool_pack(&call->pool, part, NULL, is_in_the_way ? CV_PACK_COPY : call->mode, parcel);
+    return cv_stock_pack(&call->stock, part, NULL, is_in_the_way ? CV_PACK_COPY : call->mode, parcel);
 }
 
 int cv_move_pack_whole(cv_move *move, cv_parcel *parcel) {
@@ -126,7 +126,7 @@ int cv_move_land(cv_move *move) {
     CV_TRY(cv_move_check(move));
     if (!call->out.layout->dense || cv_call_discards(call) || !has_large_part(move))
         return COVEY_OK;
-    cv_parcel *area = cv_pool_parcels(&call->pool, 1);
+    cv_parcel *area = cv_stock_parcels(&call->stock, 1);
     if (!area)
         return COVEY_ERR_MEMORY;
     const size_t size = move->total * call->out.layout->item_size;

@@ -9,7 +9,7 @@
 
 static int make_tables(cv_call *call, size_t count, cv_native_parts *parts) {
     const size_t size = 2 * cv_max(count, 1) * sizeof(int);
-    if (!(parts->sizes = cv_pool_take(&call->pool, size)))
+    if (!(parts->sizes = cv_stock_take(&call->stock, size)))
         return COVEY_ERR_MEMORY;
     memset(parts->sizes, 0, size);
     parts->offsets = parts->sizes + cv_max(count, 1);
@@ -41,7 +41,7 @@ static int lay_out_given(cv_move *move, cv_native *native) {
     native->call.in = call->in.first;
     if (total > 0 && (is_joined || native->is_unfit))
         return COVEY_OK;
-    char *joined = cv_pool_take(&call->pool, total + 1);
+    char *joined = cv_stock_take(&call->stock, total + 1);
     if (!(native->call.in = joined))
         return COVEY_ERR_MEMORY;
     for (size_t i = 0; i < move->given.count; i++)
@@ -62,8 +62,9 @@ static int lay_out_got(cv_move *move, cv_native *native) {
         }
         offset += size;
     }
-    native->call.out = move->area && total > 0 ? move->area->body.bytes
-                                               : cv_pool_take(&call->pool, native->is_unfit ? 1 : total + 1);
+    native->call.out = move->area && total > 0
+                           ? move->area->body.bytes
+                           : cv_stock_take(&call->stock, native->is_unfit ? 1 : total + 1);
     /* MPI takes two equal addresses for an overlap, whatever the offsets. */
     native->is_unfit |= native->call.out == native->call.in;
     return native->call.out ? COVEY_OK : COVEY_ERR_MEMORY;

@@ -13,7 +13,7 @@ bool cv_native_is_possible(const cv_call *call) {
 }
 
 cv_native *cv_native_create(cv_call *call, cv_native_kind kind, cv_stage *if_done, cv_stage *if_refused) {
-    cv_native *native = call->native = cv_pool_take(&call->pool, sizeof *native);
+    cv_native *native = call->native = cv_stock_take(&call->stock, sizeof *native);
     if (native)
         *native = (cv_native){
             .call = {.kind = kind, .root = call->root}, .if_done = if_done, .if_refused = if_refused};
@@ -26,7 +26,7 @@ static int describe_group(cv_call *call, cv_native_group *group) {
     *group = (cv_native_group){.count = members->size};
     if (!members->roster && members->stride == 1 && members->size == comm->endpoint->engine->size)
         return COVEY_OK;
-    int *ranks = cv_pool_take(&call->pool, (size_t)members->size * sizeof *ranks);
+    int *ranks = cv_stock_take(&call->stock, (size_t)members->size * sizeof *ranks);
     if (!ranks)
         return COVEY_ERR_MEMORY;
     for (int member = 0; member < members->size; member++) {
@@ -61,8 +61,8 @@ static int hand_over(cv_call *call) {
         piece_limit = cv_min(piece_limit, REDUCTION_PIECE);
     void *scratch = NULL;
     if (!native->call.out &&
-        !(scratch = cv_pool_take(
-              &call->pool, cv_min(piece_limit + native->number_size, native->count * native->number_size))))
+        !(scratch = cv_stock_take(
+              &call->stock, cv_min(piece_limit + native->number_size, native->count * native->number_size))))
         return COVEY_ERR_MEMORY;
     /* Two threads could enter the one communicator that a group has in different orders. */
     const bool refuses = native->is_unfit || native->largest_part > piece_limit ||

@@ -21,7 +21,7 @@ typedef struct cv_native {
 /* Whether the call's choice is native and its engine and communicator allow that; all ranks answer alike. */
 bool cv_native_is_possible(const cv_call *call);
 
-/* A zeroed record from the pool, which the call's `native` then points to. NULL after setting the error. */
+/* A zeroed record from the stock, which the call's `native` then points to. NULL after setting the error. */
 cv_native *cv_native_create(cv_call *call, cv_native_kind kind, cv_stage *if_done, cv_stage *if_refused);
 
 /* Stages. The first finds out whether all ranks block; the second is for a caller that knows they do. */

@@ -1,4 +1,4 @@
-/* A call's sends and receives. Their records come from its pool, and are used again. */
+/* A call's sends and receives. Their records come from its stock, and are used again. */
 #include "collective/call.h"
 
 typedef struct cv_sending {
@@ -19,7 +19,7 @@ static int start_send(cv_call *call, int member, int lane, const cv_parcel *parc
     cv_sending *record = call->free_sending;
     const bool is_new = !record;
     if (is_new) {
-        if (!(record = cv_pool_take(&call->pool, sizeof *record)))
+        if (!(record = cv_stock_take(&call->stock, sizeof *record)))
             return COVEY_ERR_MEMORY;
         record->next = call->sendings;
         call->sendings = record;
@@ -42,7 +42,7 @@ int cv_call_receive(cv_call *call, int member, int lane, cv_span landing, cv_par
     cv_receiving *record = call->spare_receivings;
     if (record)
         call->spare_receivings = record->next;
-    else if (!(record = cv_pool_take(&call->pool, sizeof *record)))
+    else if (!(record = cv_stock_take(&call->stock, sizeof *record)))
         return COVEY_ERR_MEMORY;
     record->into = into;
     record->next = call->receivings;

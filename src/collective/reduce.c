@@ -14,10 +14,10 @@ static int fold(cv_reduction *state) {
     cv_call *call = &state->call;
     const cv_combiner *combiner = &state->combiner;
     if (!cv_is_exact(state))
-        return cv_fold(combiner, &call->pool, &call->in, state->partial);
+        return cv_fold(combiner, &call->stock, &call->in, state->partial);
     cv_input summed = call->in;
     summed.count = cv_exact_sums_has_all(combiner) ? 1 : summed.count;
-    CV_TRY(cv_fold(combiner, &call->pool, &summed, state->partial));
+    CV_TRY(cv_fold(combiner, &call->stock, &summed, state->partial));
     return cv_exact_sums_total(combiner, &call->in, state->ledger);
 }
 
@@ -32,7 +32,7 @@ static int take_input(cv_reduction *state) {
         return fold(state);
     if (cv_reduction_is_large(state))
         return cv_reduction_prepare_large(state);
-    CV_TRY(cv_pool_pack(&call->pool, &call->in, NULL, call->mode, state->partial));
+    CV_TRY(cv_stock_pack(&call->stock, &call->in, NULL, call->mode, state->partial));
     return cv_is_exact(state) ? cv_exact_sums_open(call->in.layout, state->partial, state->ledger) : COVEY_OK;
 }
 
@@ -42,7 +42,7 @@ static int find_type(cv_reduction *state, const covey_op *op) {
     const cv_layout *layout =
         call->in.layout->fingerprint != CV_ANY_TYPE ? call->in.layout : call->out.layout;
     if (layout->fingerprint != CV_ANY_TYPE)
-        return cv_combiner_init(&state->combiner, &call->pool, op, layout);
+        return cv_combiner_init(&state->combiner, &call->stock, op, layout);
     state->combiner.layout = layout;
     if (!call->gives)
         return COVEY_OK;
@@ -67,7 +67,7 @@ static int prepare(cv_call *call, const cv_order *order) {
         call->mode = CV_PACK_COPY;
         call->may_land = false;
     }
-    cv_parcel *parcels = cv_pool_parcels(&call->pool, 5);
+    cv_parcel *parcels = cv_stock_parcels(&call->stock, 5);
     if (!parcels)
         return COVEY_ERR_MEMORY;
     state->partial = &parcels[0];

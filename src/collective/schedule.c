@@ -76,7 +76,7 @@ static void allreduce_across(cv_reduction *state) {
 int cv_reduction_schedule(cv_reduction *state) {
     cv_call *call = &state->call;
     const size_t most_steps = 2 * (size_t)cv_tree_child_count(0, call->job.comm->size) + 2;
-    if (!(state->steps = cv_pool_take(&call->pool, most_steps * sizeof(cv_step))))
+    if (!(state->steps = cv_stock_take(&call->stock, most_steps * sizeof(cv_step))))
         return COVEY_ERR_MEMORY;
     const cv_operation operation = call->family->operation;
     if (operation == CV_SCAN || operation == CV_EXSCAN)

@@ -37,7 +37,7 @@ static void sort_few(const int *destinations, size_t count, size_t *indices) {
 }
 
 static int sort_many(cv_call *call, const int *destinations, size_t ranks, size_t *indices) {
-    size_t *starts = cv_pool_take(&call->pool, (ranks + 1) * sizeof *starts);
+    size_t *starts = cv_stock_take(&call->stock, (ranks + 1) * sizeof *starts);
     if (!starts)
         return COVEY_ERR_MEMORY;
     memset(starts, 0, (ranks + 1) * sizeof *starts);
@@ -62,8 +62,8 @@ static int check_destinations(const int *destinations, size_t count, int ranks) 
 }
 
 static int make_room(cv_call *call, cv_parts *parts, size_t most) {
-    parts->each = cv_pool_parcels(&call->pool, most);
-    parts->members = cv_pool_take(&call->pool, most * sizeof(int));
+    parts->each = cv_stock_parcels(&call->stock, most);
+    parts->members = cv_stock_take(&call->stock, most * sizeof(int));
     return parts->each && parts->members ? COVEY_OK : COVEY_ERR_MEMORY;
 }
 
@@ -79,7 +79,7 @@ static int pack_parts(cv_move *move, const int *destinations, const size_t *indi
             end++;
         const cv_input part = {call->in.layout, call->in.first, end - start};
         given->members[given->count] = call->job.comm->first_remote + destination;
-        CV_TRY(cv_pool_pack(&call->pool, &part, indices + start, call->mode, &given->each[given->count]));
+        CV_TRY(cv_stock_pack(&call->stock, &part, indices + start, call->mode, &given->each[given->count]));
     }
     return COVEY_OK;
 }
@@ -103,8 +103,8 @@ static int pack(cv_move *move, const int *destinations) {
 }
 
 static int keep_letter(cv_call *call, mailbox *box, int member, cv_parcel *part) {
-    letter *kept = cv_pool_take(&call->pool, sizeof *kept);
-    if (!kept || !(kept->part = cv_pool_parcels(&call->pool, 1)))
+    letter *kept = cv_stock_take(&call->stock, sizeof *kept);
+    if (!kept || !(kept->part = cv_stock_parcels(&call->stock, 1)))
         return COVEY_ERR_MEMORY;
     cv_parcel_move(kept->part, part);
     kept->member = member;
@@ -123,7 +123,7 @@ static int sort_letters(cv_call *call) {
     mailbox *box = ((shuffle *)call)->box;
     if (box->receive.member != COVEY_ANY_SOURCE)
         CV_TRY(keep_letter(call, box, box->receive.member, &box->receive.parcel));
-    letter *sorted = cv_pool_take(&call->pool, box->count * sizeof *sorted);
+    letter *sorted = cv_stock_take(&call->stock, box->count * sizeof *sorted);
     if (!sorted)
         return COVEY_ERR_MEMORY;
     CV_TRY(make_room(call, &move->got, box->count));
@@ -166,7 +166,7 @@ static int send_letters(cv_call *call) {
         if (member == call->job.comm->member) {
             CV_TRY(keep_letter(call, box, member, &move->given.each[i]));
         } else {
-            CV_TRY(cv_stand_in(&call->pool, &move->given.each[i], call->choice.limit, &stand_in));
+            CV_TRY(cv_stand_in(&call->stock, &move->given.each[i], call->choice.limit, &stand_in));
             CV_TRY(cv_call_send_synchronously(call, member, CV_ROUTE_LANE, &stand_in));
         }
     }
@@ -179,7 +179,7 @@ static int prepare(cv_call *call, const cv_order *order) {
     call->stage = send_letters;
     state->move.own = SIZE_MAX;
     CV_TRY(cv_move_check_start(&state->move));
-    if (!(state->box = cv_pool_take(&call->pool, sizeof *state->box)))
+    if (!(state->box = cv_stock_take(&call->stock, sizeof *state->box)))
         return COVEY_ERR_MEMORY;
     *state->box = (mailbox){0};
     return pack(&state->move, order->destinations);

@@ -60,6 +60,7 @@ struct cv_engine {
     int spins;           /* how many empty polls are worth making before the first `idle` */
     bool allows_threads; /* another thread may use it while the program runs */
     bool is_process;     /* the rank is the whole process, which may have other engines */
+    bool is_simulated;   /* polls cost no time, and `idle` with an infinite `longest` lasts until an event */
     size_t unsent;       /* packets that need more polls to leave this rank */
     size_t unsent_urgent;
     int fault; /* once this is set, the engine is done with all memory that it can be done with */

@@ -50,8 +50,9 @@ static void rest(cv_endpoint *endpoint, double quiet, double longest) {
     if (quiet < (double)endpoint->transfer_bytes / slowest_bytes_per_second)
         quiet = 0;
     /* Another thread may take the very event that would wake this one. */
-    longest =
-        fmin(longest, endpoint->threads == CV_THREADS_MULTIPLE ? longest_rest_among_threads : longest_rest);
+    if (!engine->is_simulated || !cv_list_empty(&endpoint->untaken))
+        longest = fmin(longest,
+                       endpoint->threads == CV_THREADS_MULTIPLE ? longest_rest_among_threads : longest_rest);
     cv_unlock(endpoint);
     engine->operations->idle(engine, quiet, longest);
     cv_lock(endpoint);

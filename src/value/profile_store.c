@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "value/replace.h"
 
+#include <covey/tuning.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,4 +18,16 @@ int cv_profile_store(const char *path, const cv_profile_entry *entries, size_t c
     const int code = cv_replace_file(path, &(cv_span){text, strlen(text)}, 1);
     free(text);
     return code;
+}
+
+int covey_tuning_store(const char *path, const char *key, const char *value) {
+    if (!path || !key || !value)
+        return CV_ERROR(COVEY_ERR_ARGUMENT, "%s: the %s is NULL", __func__,
+                        !path ? "path"
+                        : key ? "value"
+                              : "key");
+    if (strpbrk(key, "=#\r\n") || strpbrk(value, "#\r\n"))
+        return CV_ERROR(COVEY_ERR_ARGUMENT,
+                        "%s: an entry has no # and no line break, and its key has no =", __func__);
+    return cv_error_in(__func__, cv_profile_store(path, &(cv_profile_entry){key, value, 0}, 1));
 }

@@ -6,6 +6,13 @@
 
 #include <mpi.h>
 
+/* SimGrid's MPI runs all ranks in one thread, on a simulated clock that moves only while they wait. */
+#ifdef SMPI_H
+enum { CV_MPI_IS_SIMULATED = true };
+#else
+enum { CV_MPI_IS_SIMULATED = false };
+#endif
+
 enum { CV_MPI_GROUP_TAG = CV_LAST_TRANSFER_TAG + 1, CV_MPI_RING_SLOTS = 8 };
 
 /* What a request that is under way stands for: a transfer, or a packet that MPI has yet to send. */
@@ -32,6 +39,8 @@ typedef struct cv_mpi_engine {
     MPI_Request ring[CV_MPI_RING_SLOTS];
     unsigned next_slot, polls;
     bool slot_is_lent; /* the slot before `next_slot` holds the last event's packet */
+
+    MPI_Status awaited; /* of the slot at `next_slot`, if a simulated `idle` has completed its request */
 
     MPI_Request *requests;
     cv_mpi_pending *pending;

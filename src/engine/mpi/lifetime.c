@@ -122,8 +122,9 @@ int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
                                .native = &cv_mpi_native_operations,
                                .rank = rank,
                                .size = size,
-                               .spins = SPINS,
-                               .allows_threads = level == MPI_THREAD_MULTIPLE,
+                               .spins = CV_MPI_IS_SIMULATED ? 0 : SPINS,
+                               .is_simulated = CV_MPI_IS_SIMULATED,
+                               .allows_threads = level == MPI_THREAD_MULTIPLE && !CV_MPI_IS_SIMULATED,
                                .is_process = true};
     engine->comm = private_comm;
     engine->packet_comm = packet_comm;
@@ -146,10 +147,22 @@ static void discard_until_done(cv_mpi_engine *engine, MPI_Request *request) {
     }
 }
 
+/* SimGrid's MPI_Iallreduce sends from every rank to every other, and its packets move without polls. */
+static void add_up_simulated(cv_mpi_engine *engine, int64_t balance, int64_t *sum) {
+    cv_mpi_check(engine, MPI_Allreduce(&balance, sum, 1, MPI_INT64_T, MPI_SUM, engine->comm),
+                 "MPI_Allreduce");
+    for (cv_event event; engine->base.operations->poll(&engine->base, &event);)
+        continue;
+}
+
 /* A packet left inside MPI could turn up in a later communicator that gets the same context. */
 static void drain(cv_mpi_engine *engine) {
     for (int64_t in_flight = 1; in_flight != 0 && !engine->base.fault;) {
         const int64_t balance = engine->packets_sent - engine->packets_received;
+        if (CV_MPI_IS_SIMULATED) {
+            add_up_simulated(engine, balance, &in_flight);
+            continue;
+        }
         MPI_Request request;
         const int result =
             MPI_Iallreduce(&balance, &in_flight, 1, MPI_INT64_T, MPI_SUM, engine->comm, &request);

@@ -10,7 +10,7 @@
 
 enum { SHORT_PACKET = 256, FIRST_CAPACITY = 16, FAIR_POLLS = 16 };
 
-static const double longest_yield = 1e-3, longest_sleep = 1e-3;
+static const double longest_yield = 1e-3, longest_sleep = 1e-3, shortest_simulated_sleep = 0.5e-6;
 
 static cv_mpi_engine *own(cv_engine *engine) {
     return (cv_mpi_engine *)engine;
@@ -87,6 +87,18 @@ static void retire(cv_mpi_engine *engine, const cv_mpi_pending *done) {
         engine->spare_packets[done->is_short] = done->packet;
 }
 
+static void retire_finished(cv_mpi_engine *engine) {
+    size_t kept = 0;
+    for (size_t i = 0; i < engine->count; i++)
+        if (engine->requests[i] == MPI_REQUEST_NULL) {
+            retire(engine, &engine->pending[i]);
+        } else {
+            engine->requests[kept] = engine->requests[i];
+            engine->pending[kept++] = engine->pending[i];
+        }
+    engine->count = kept;
+}
+
 /* Retires the requests that MPI has finished. */
 static void sweep(cv_mpi_engine *engine) {
     int finished = 0;
@@ -94,17 +106,8 @@ static void sweep(cv_mpi_engine *engine) {
         MPI_Testsome((int)engine->count, engine->requests, &finished, engine->indices, engine->statuses);
     if (!cv_mpi_check(engine, result, "MPI_Testsome"))
         return;
-    if (finished > 0) {
-        size_t kept = 0;
-        for (size_t i = 0; i < engine->count; i++)
-            if (engine->requests[i] == MPI_REQUEST_NULL) {
-                retire(engine, &engine->pending[i]);
-            } else {
-                engine->requests[kept] = engine->requests[i];
-                engine->pending[kept++] = engine->pending[i];
-            }
-        engine->count = kept;
-    }
+    if (finished > 0)
+        retire_finished(engine);
     engine->sweep_at = 2 * engine->count + FIRST_CAPACITY;
 }
 
@@ -182,7 +185,9 @@ static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
     const unsigned slot = engine->next_slot % CV_MPI_RING_SLOTS;
     int arrived = 0, size = 0;
     MPI_Status status;
-    if (!cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, &status), "MPI_Test") || !arrived)
+    if (CV_MPI_IS_SIMULATED && engine->ring[slot] == MPI_REQUEST_NULL)
+        status = engine->awaited;
+    else if (!cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, &status), "MPI_Test") || !arrived)
         return false;
     MPI_Get_count(&status, MPI_BYTE, &size);
     *event = (cv_event){NULL, status.MPI_SOURCE, status.MPI_TAG != 0, engine->slots[slot], (size_t)size};
@@ -211,10 +216,27 @@ static bool poll_events(cv_engine *base, cv_event *event) {
     return true;
 }
 
+/* Polling would distort simulated time, so this waits in MPI for the next packet or the end of any request.
+ */
+static void await_event(cv_mpi_engine *engine) {
+    MPI_Request *slot = &engine->ring[engine->next_slot % CV_MPI_RING_SLOTS];
+    if (*slot == MPI_REQUEST_NULL || engine->ended_count > 0 || !reserve(engine))
+        return;
+    int index;
+    engine->requests[engine->count] = *slot;
+    const int result = MPI_Waitany((int)engine->count + 1, engine->requests, &index, &engine->awaited);
+    *slot = engine->requests[engine->count];
+    if (cv_mpi_check(engine, result, "MPI_Waitany"))
+        retire_finished(engine);
+}
+
 /* MPI cannot wake a sleeper. Sleeping an eighth of the time waited bounds the delay that sleep adds. */
 static void idle(cv_engine *engine, double waited, double longest) {
-    (void)engine;
-    if (waited < longest_yield)
+    if (CV_MPI_IS_SIMULATED && isinf(longest))
+        await_event(own(engine));
+    else if (CV_MPI_IS_SIMULATED)
+        cv_clock_sleep(fmax(shortest_simulated_sleep, fmin(waited / 8, fmin(longest, longest_sleep))));
+    else if (waited < longest_yield)
         sched_yield();
     else
         cv_clock_sleep(fmin(waited / 8, fmin(longest, longest_sleep)));

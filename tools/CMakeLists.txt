@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(covey_program ${sources})
+set_target_properties(covey_program PROPERTIES OUTPUT_NAME covey)
+target_link_libraries(covey_program PRIVATE covey::covey m)
+covey_warn(covey_program)

@@ -1,0 +1,15 @@
+/* The subcommands of the covey program. Each gets the arguments from its own name on, answers --help, and
+ * returns the exit status. */
+#ifndef TOOLS_COMMANDS_H
+#define TOOLS_COMMANDS_H
+
+#include <covey/export.h>
+
+enum { STATUS_OK = 0, STATUS_FAILED = 1, STATUS_USAGE = 2 };
+
+int tune_command(int argc, char **argv);
+
+/* Prints a complaint about the command line and where to find help, and returns STATUS_USAGE. */
+int refuse_usage(const char *command, const char *format, ...) COVEY_PRINTF(2);
+
+#endif

@@ -55,7 +55,8 @@ static covey_data output(const level *at, size_t count) {
 
 /* The fault may strike while a future is pending. */
 static int finish(level *at, covey_future **future) {
-    STEP(chance(at));
+    if (*future)
+        STEP(chance(at));
     return covey_wait(future, NULL);
 }
 

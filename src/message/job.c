@@ -32,6 +32,7 @@ static void step(cv_job *job) {
     job->is_done = job->is_interrupted || code != CV_AGAIN;
     if (code != CV_AGAIN && code != COVEY_OK) {
         cv_locate(job->comm, job->call, code);
+        job->is_interrupted = true;
         cv_job_interrupt(job);
         cv_scope_fail(job->comm->scope);
     } else if (job->was_woken && !job->is_done) {

@@ -1,0 +1,21 @@
+/* Jobs, as the layers above write them. */
+#include "message/job.h"
+#include "support/test.h"
+
+static int give_up(cv_job *job) {
+    (void)job;
+    return CV_ERROR(COVEY_ERR_MEMORY, "no room");
+}
+
+static int run_a_job_that_gives_up(covey_comm *comm, void *arg) {
+    static const cv_job_kind kind = {.advance = give_up};
+    (void)arg;
+    cv_job job;
+    cv_job_init(&job, &kind, comm, "the call");
+    CHECK_ERROR(cv_job_run(&job, NULL), COVEY_ERR_MEMORY, "the call on rank 0: no room");
+    return COVEY_OK;
+}
+
+TEST(a_steps_error_is_the_calls_even_with_nothing_under_way) {
+    assert_error(covey_run_threads(1, run_a_job_that_gives_up, NULL), COVEY_ERR_MEMORY, "no room");
+}

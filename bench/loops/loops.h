@@ -1,0 +1,30 @@
+/* A workload, and the ways to run it. */
+#ifndef BENCH_LOOPS_LOOPS_H
+#define BENCH_LOOPS_LOOPS_H
+
+#include "support/race.h"
+
+#include <covey/covey.h>
+
+/* Task i gives result_of(i). */
+typedef struct workload {
+    covey_comm *comm;
+    size_t count;
+    covey_task *task;
+    const double *seconds; /* of each sleeping task */
+    const int *plan;       /* the rank of each task in the ideal schedule; NULL for equal blocks */
+    uint64_t *results;     /* room on every rank; filled on rank 0 */
+} workload;
+
+static inline uint64_t result_of(size_t index) {
+    return 3 * index + 1;
+}
+
+/* Each takes a workload. */
+void run_with_covey(void *arg);
+void run_master_worker(void *arg);
+void run_planned(void *arg);
+
+contender contender_for(const char *name, void (*run)(void *arg), workload *load);
+
+#endif

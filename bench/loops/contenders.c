@@ -58,8 +58,8 @@ void run_planned(void *arg) {
         if ((load->plan ? load->plan[i] : (int)(i * (size_t)size / load->count)) == rank)
             must(load->task(NULL, i, &load->results[i], load));
     must(covey_barrier(load->comm)); /* it rests, where MPI's would take a core from ranks that still work */
-    MPI_Reduce(rank == 0 ? MPI_IN_PLACE : load->results, load->results, (int)load->count, MPI_UINT64_T, MPI_SUM, 0,
-               MPI_COMM_WORLD);
+    MPI_Reduce(rank == 0 ? MPI_IN_PLACE : load->results, load->results, (int)load->count, MPI_UINT64_T,
+               MPI_SUM, 0, MPI_COMM_WORLD);
 }
 
 static void clear(void *arg) {

@@ -18,7 +18,8 @@ static int give_result(covey_comm *team, size_t index, void *result, void *arg) 
     return COVEY_OK;
 }
 
-/* A fixed amount of work: a task that watched the clock would hide the time that others take from its core. */
+/* A fixed amount of work: a task that watched the clock would hide the time that others take from its core.
+ */
 static int compute(covey_comm *team, size_t index, void *result, void *arg) {
     uint64_t state = index;
     for (size_t i = 0; i < short_steps; i++) {
@@ -53,7 +54,8 @@ static void calibrate(void) {
 static void race_short_tasks(covey_comm *comm, double futures) {
     calibrate();
     workload load = make_workload(comm, SHORT_TASKS, compute);
-    contender all[] = {contender_for("split", run_planned, &load), contender_for("covey", run_with_covey, &load),
+    contender all[] = {contender_for("split", run_planned, &load),
+                       contender_for("covey", run_with_covey, &load),
                        contender_for("master", run_master_worker, &load)};
     race(all, 3, 7, 1);
     if (covey_rank(comm) == 0)
@@ -64,8 +66,10 @@ static void race_short_tasks(covey_comm *comm, double futures) {
 }
 
 static void race_empty_tasks(covey_comm *comm, double futures) {
-    workload many = make_workload(comm, 10000000, give_result), few = make_workload(comm, 100000, give_result);
-    contender all[] = {contender_for("covey", run_with_covey, &many), contender_for("master", run_master_worker, &few)};
+    workload many = make_workload(comm, 10000000, give_result),
+             few = make_workload(comm, 100000, give_result);
+    contender all[] = {contender_for("covey", run_with_covey, &many),
+                       contender_for("master", run_master_worker, &few)};
     race(all, 2, 11, 1);
     const double rate = (double)many.count / median_seconds(&all[0]);
     const double master_rate = (double)few.count / median_seconds(&all[1]);
@@ -105,7 +109,8 @@ static void race_skewed_tasks(covey_comm *comm) {
     workload load = make_workload(comm, SKEWED_TASKS, sleep_a_while);
     load.seconds = seconds;
     load.plan = plan;
-    contender all[] = {contender_for("ideal", run_planned, &load), contender_for("covey", run_with_covey, &load),
+    contender all[] = {contender_for("ideal", run_planned, &load),
+                       contender_for("covey", run_with_covey, &load),
                        contender_for("master", run_master_worker, &load)};
     race(all, 3, 3, 1);
     if (covey_rank(comm) == 0)
@@ -126,8 +131,9 @@ static void stream(covey_comm *comm) {
         size_t right = 0;
         struct rusage usage;
         const double start = MPI_Wtime();
-        must(covey_for_each(comm, count, give_result, &right,
-                            COVEY_LOOP(.result_type = COVEY_TYPE(uint64_t), .on_result = count_right_result)));
+        must(
+            covey_for_each(comm, count, give_result, &right,
+                           COVEY_LOOP(.result_type = COVEY_TYPE(uint64_t), .on_result = count_right_result)));
         const double seconds = MPI_Wtime() - start;
         getrusage(RUSAGE_SELF, &usage);
         MPI_Allreduce(MPI_IN_PLACE, &usage.ru_maxrss, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);

@@ -131,14 +131,12 @@ static void close_books(cv_dealer *dealer, covey_comm *comm, bool is_cut_short) 
     *cv_last_error() = error;
 }
 
-static int spread(covey_comm *comm, const int *known, int *wanted, size_t count) {
+static int spread(covey_comm *comm, int *known, int *wanted, size_t count) {
     if (comm->rank != 0)
-        return covey_recv(comm, 0, 0, wanted ? COVEY_MANY(int, wanted, count) : COVEY_NONE, NULL);
+        return covey_bcast(comm, 0, wanted ? COVEY_MANY(int, wanted, count) : COVEY_NONE);
     if (wanted)
         memcpy(wanted, known, count * sizeof *known);
-    for (int rank = 1; rank < comm->size; rank++)
-        CV_TRY(covey_send(comm, rank, 0, COVEY_MANY(int, known, count)));
-    return COVEY_OK;
+    return covey_bcast(comm, 0, COVEY_MANY(int, known, count));
 }
 
 /* The barrier keeps rank 0's failure from cutting another rank's copy short. */

@@ -1,0 +1,2 @@
+covey_suite(loop RANKS TCP SINGLE)
+target_sources(test_loop PRIVATE ../value/scratch.c)

@@ -5,7 +5,7 @@
 #ifndef CV_LOOP_MAIL_H
 #define CV_LOOP_MAIL_H
 
-#include "loop/pool.h"
+#include "loop/stock.h"
 #include "message/exchange.h"
 #include "value/buffer.h"
 

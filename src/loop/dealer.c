@@ -15,7 +15,7 @@ int cv_dealer_open(cv_dealer *dealer, const cv_terms *terms, covey_comm *comm) {
     for (int team = 0; team < terms->team_count; team++)
         cv_list_init(&dealer->seats[team].in_idle);
     CV_TRY(cv_ledger_open(&dealer->ledger, terms, comm, &dealer->restored));
-    return cv_stock_init(&dealer->stock, terms, dealer->restored);
+    return cv_agenda_init(&dealer->agenda, terms, dealer->restored);
 }
 
 void cv_dealer_close(cv_dealer *dealer, bool has_ended_well) {
@@ -24,7 +24,7 @@ void cv_dealer_close(cv_dealer *dealer, bool has_ended_well) {
     cv_receive_release(&dealer->report);
     cv_receive_release(&dealer->freight);
     cv_mail_free(&dealer->mail);
-    cv_stock_free(&dealer->stock);
+    cv_agenda_free(&dealer->agenda);
     cv_ledger_close(&dealer->ledger, has_ended_well);
     free(dealer->restored);
     free(dealer->seats);
@@ -45,17 +45,17 @@ static bool may_deal(const cv_dealer *dealer) {
 static int serve(cv_dealer *dealer, int team, bool is_ahead) {
     cv_seat *seat = &dealer->seats[team];
     const cv_stretch stretch = may_deal(dealer)
-                                   ? cv_stock_take(&dealer->stock, team, &seat->place, seat->wish, is_ahead)
+                                   ? cv_agenda_take(&dealer->agenda, team, &seat->place, seat->wish, is_ahead)
                                    : (cv_stretch){0};
     if (stretch.first < stretch.end)
         return order(dealer, team, stretch);
-    if (!is_ahead && (cv_stock_has_work(&dealer->stock, team) || !dealer->terms->order))
+    if (!is_ahead && (cv_agenda_has_work(&dealer->agenda, team) || !dealer->terms->order))
         cv_list_append(&dealer->idle, &seat->in_idle);
     return COVEY_OK;
 }
 
 static int serve_idle(cv_dealer *dealer) {
-    while (!cv_list_empty(&dealer->idle) && dealer->stock.left > 0 && may_deal(dealer)) {
+    while (!cv_list_empty(&dealer->idle) && dealer->agenda.left > 0 && may_deal(dealer)) {
         const cv_seat *seat = CV_OWNER(cv_list_take(&dealer->idle), cv_seat, in_idle);
         CV_TRY(serve(dealer, (int)(seat - dealer->seats), false));
     }
@@ -63,20 +63,20 @@ static int serve_idle(cv_dealer *dealer) {
 }
 
 bool cv_dealer_has_own_work(const cv_dealer *dealer) {
-    return may_deal(dealer) && cv_stock_has_work(&dealer->stock, 0);
+    return may_deal(dealer) && cv_agenda_has_work(&dealer->agenda, 0);
 }
 
 cv_stretch cv_dealer_take_own(cv_dealer *dealer, size_t wish) {
-    return cv_stock_take(&dealer->stock, 0, &dealer->seats[0].place, wish, false);
+    return cv_agenda_take(&dealer->agenda, 0, &dealer->seats[0].place, wish, false);
 }
 
 static int take_back(cv_dealer *dealer, cv_seat *seat, const cv_report *report) {
     const cv_stretch *returned = report->returned;
     if (returned[0].first == returned[0].end && returned[1].first == returned[1].end)
         return COVEY_OK;
-    seat->place = cv_stock_interval_at(&dealer->stock, report->held_up_at);
-    CV_TRY(cv_stock_give_back(&dealer->stock, returned[1]));
-    return cv_stock_give_back(&dealer->stock, returned[0]);
+    seat->place = cv_agenda_interval_at(&dealer->agenda, report->held_up_at);
+    CV_TRY(cv_agenda_give_back(&dealer->agenda, returned[1]));
+    return cv_agenda_give_back(&dealer->agenda, returned[0]);
 }
 
 int cv_dealer_hear(cv_dealer *dealer, int rank, const cv_report *report, cv_span entries) {

@@ -19,7 +19,7 @@ typedef struct cv_dealer {
     cv_job *job;
     cv_ledger ledger;
     uint8_t *restored;
-    cv_stock stock;
+    cv_agenda agenda;
     cv_progress_display progress;
 
     cv_seat *seats; /* one for each team */

@@ -5,7 +5,7 @@
 #ifndef CV_LOOP_MAIL_H
 #define CV_LOOP_MAIL_H
 
-#include "loop/stock.h"
+#include "loop/agenda.h"
 #include "message/exchange.h"
 #include "value/buffer.h"
 

@@ -25,6 +25,7 @@ typedef struct cv_arrival {
     size_t credit;      /* what the sender is still owed */
     size_t buffered;    /* its share of buffer.limit */
     double first_seen;  /* by a blocked rank; NAN before that */
+    int failed_allocations;
     cv_receive *receive;
     cv_parcel parcel;
     cv_link in_scope, in_queue;

@@ -8,6 +8,10 @@
 /* Buffering costs a copy. Waiting about as long as that takes gives the real receive its chance first. */
 static const double copied_bytes_per_second = 2e9;
 
+/* A passing lack of memory should not look like a deadlock. */
+enum { MOST_TRIES = 50 };
+static const double retry_seconds = 20e-3;
+
 static size_t buffered_size(const cv_arrival *arrival) {
     return sizeof *arrival + cv_parcel_size(&arrival->parcel);
 }
@@ -18,10 +22,18 @@ static bool has_room(const cv_arrival *arrival, size_t buffer_limit) {
            cv_parcel_size(&arrival->parcel) <= buffer_limit - buffered;
 }
 
+static bool may_retry(const cv_arrival *arrival, size_t buffer_limit) {
+    return has_room(arrival, buffer_limit) && arrival->failed_allocations < MOST_TRIES;
+}
+
 static bool take(cv_arrival *arrival, size_t buffer_limit) {
-    if (!has_room(arrival, buffer_limit) ||
-        (arrival->state == CV_OFFERED && !cv_arrival_find_room(arrival, (cv_span){0})))
+    if (!has_room(arrival, buffer_limit))
         return false;
+    if (arrival->state == CV_OFFERED && !cv_arrival_find_room(arrival, (cv_span){0})) {
+        arrival->failed_allocations++;
+        arrival->first_seen += retry_seconds;
+        return false;
+    }
     arrival->buffered = buffered_size(arrival);
     arrival->scope->endpoint->buffered += arrival->buffered;
     if (arrival->state == CV_INLINE)
@@ -115,6 +127,6 @@ void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit) {
         else if (now - arrival->first_seen < delay && has_room(arrival, buffer_limit))
             cv_list_append(&endpoint->untaken, link);
         else if (!take(arrival, buffer_limit))
-            cv_list_append(&endpoint->refused, link);
+            cv_list_append(may_retry(arrival, buffer_limit) ? &endpoint->untaken : &endpoint->refused, link);
     }
 }

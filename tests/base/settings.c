@@ -40,7 +40,7 @@ TEST(a_bad_value_lists_the_valid_ones_and_changes_nothing) {
         {"timeout.seconds", "5 min", "seconds above 0"},
         {"seed", "-1", "a whole number"},
         {"seed", "18446744073709551616", "a whole number"},
-        {"thread", "single", "there are threads, piece.limit"},
+        {"thread", "single", "threads, piece.limit"},
     };
     const cv_settings before = with("threads", "helper");
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {

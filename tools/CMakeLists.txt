@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c farm/*.c)
 add_executable(covey_program ${sources})
 set_target_properties(covey_program PROPERTIES OUTPUT_NAME covey)
 target_link_libraries(covey_program PRIVATE covey::covey m)

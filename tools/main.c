@@ -1,6 +1,7 @@
 /* The covey program: finds the subcommand and runs it. */
 #include "commands.h"
 
+#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"farm", "run a file of shell commands over the ranks, and resume where it stopped", farm_command},
     {"tune", "measure the collectives' algorithms on these ranks, and write a tuning profile", tune_command},
 };
 
@@ -33,6 +35,11 @@ int refuse_usage(const char *name, const char *format, ...) {
     fprintf(stderr, "\nTry `covey %s --help`.\n", name);
     va_end(arguments);
     return STATUS_USAGE;
+}
+
+int refuse_option(const char *name, const char *word) {
+    return optopt && strncmp(word, "--", 2) != 0 ? refuse_usage(name, "there is no option -%c", optopt)
+                                                 : refuse_usage(name, "there is no option %s", word);
 }
 
 int main(int argc, char **argv) {

@@ -5,7 +5,6 @@
 
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char usage[] =
     "Usage: mpiexec -n RANKS covey tune [--quick] [PROFILE]\n\n"
@@ -67,9 +66,7 @@ int tune_command(int argc, char **argv) {
         if (option == 'h')
             return fputs(usage, stdout) < 0 ? STATUS_FAILED : STATUS_OK;
         if (option != 'q')
-            return optopt && strncmp(argv[optind - 1], "--", 2) != 0
-                       ? refuse_usage("tune", "there is no option -%c", optopt)
-                       : refuse_usage("tune", "there is no option %s", argv[optind - 1]);
+            return refuse_option("tune", argv[optind - 1]);
         asked.most_bytes = 128 << 10;
     }
     if (argc - optind > 1 || (optind < argc && *argv[optind] == '\0'))

@@ -1,0 +1,205 @@
+/* `covey farm`, run as a user would run it, in a folder of its own. */
+#include "support/capture.h"
+#include "support/command.h"
+
+#include <unistd.h>
+
+#define FARM LAUNCH "'" TOOL "' farm "
+
+/* Where a test is not about the launcher, it saves the time that one takes. */
+#define FARM_ON_THREADS "COVEY_RANKS=%d '" TOOL "' farm "
+
+static char folder[512];
+
+static void remove_folder(void) {
+    if (folder[0] && chdir("/") == 0)
+        command_run("rm -rf '%s'", folder);
+}
+
+static void write_list_bytes(const char *bytes, size_t size) {
+    FILE *file = fopen("list", "wb");
+    assert_true(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
+static void write_list(const char *text) {
+    write_list_bytes(text, strlen(text));
+}
+
+static void begin(const char *list) {
+    if (folder[0])
+        remove_folder();
+    else
+        atexit(remove_folder);
+    snprintf(folder, sizeof folder, "%s/covey-farm-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    write_list(list);
+}
+
+static void assert_says(const command_result *result, int status, const char *words) {
+    assert_status(result, status);
+    if (!strstr(result->err, words))
+        fail_msg("\"%s\" is not in: %s", words, result->err);
+}
+
+/* The words that commands have added to the file `ran`, sorted. It is then emptied. */
+static void assert_ran(const char *expected) {
+    assert_string_equal(command_run("touch ran; sort ran | tr -d '\\n'; rm ran")->out, expected);
+}
+
+TEST(each_commands_output_stays_whole_and_no_rank_variable_reaches_it) {
+    begin(
+        "for i in 1 2 3; do echo a; echo A > /dev/stderr; sleep 0.02; done\n"
+        "for i in 1 2 3; do echo b; echo B > /dev/stderr; sleep 0.02; done\n"
+        "for i in 1 2 3; do echo c; sleep 0.02; done; cat\n"
+        "env | grep -E '^(COVEY_RANKS|OMPI_COMM_WORLD|PMI_|PMIX_|MPI_LOCALRANKID|SLURM_PROCID)'; echo $KEPT\n"
+        "echo 'echo nested' | '" TOOL "' farm - 2> /dev/null\n");
+    const command_result *result = command_run("KEPT=kept SLURM_PROCID=2 " FARM "list", 3);
+    assert_says(result, 0, "farm: 5/5 tasks");
+    assert_true(strstr(result->out, "a\na\na\n") && strstr(result->out, "b\nb\nb\n") &&
+                strstr(result->out, "c\nc\nc\n"));
+    assert_true(strstr(result->err, "A\nA\nA\n") && strstr(result->err, "B\nB\nB\n"));
+    assert_true(strstr(result->out, "kept\n") && strstr(result->out, "nested\n") &&
+                !strchr(result->out, '='));
+}
+
+TEST(failures_are_listed_by_line_and_a_rerun_does_only_those) {
+    begin("# a comment\necho a >> ran\n\ntest -e fixed || exit 3\necho b >> ran\ntest -e fixed || kill -9 "
+          "$$\n");
+    const command_result *result = command_run(FARM "--keep-going --journal=journal list", 2);
+    assert_says(result, 1,
+                "covey farm: line 4: exit status 3: test -e fixed || exit 3\n"
+                "covey farm: line 6: killed by signal 9: test -e fixed || kill -9 $$\n"
+                "covey farm: 2 of 4 commands failed\n");
+    assert_ran("ab");
+    assert_says(command_run("touch fixed; " FARM_ON_THREADS "list --journal journal", 3), 0, "2 restored");
+    assert_ran("");
+}
+
+TEST(after_a_failure_running_commands_end_and_no_more_start) {
+    begin("until test -e started; do sleep 0.01; done; touch failed; exit 7\n"
+          "touch started; until test -e failed; do sleep 0.01; done; sleep 0.1; echo a >> ran\n");
+    assert_says(command_run(FARM_ON_THREADS "--journal journal list", 2), 1, "line 1: exit status 7");
+    assert_ran("a");
+    assert_says(command_run(FARM_ON_THREADS "--journal journal list", 2), 1, "1 restored");
+    assert_ran("");
+    write_list("echo a >> ran\nfalse\necho b >> ran\n");
+    assert_says(command_run(FARM_ON_THREADS "list", 1), 1, "stopped early");
+    assert_ran("a");
+}
+
+TEST(a_command_runs_again_up_to_so_many_times) {
+    begin("echo x >> ran; test $(wc -l < ran) = 3\n");
+    assert_says(command_run(FARM_ON_THREADS "--retries 1 list", 2), 1, "line 1: exit status 1");
+    assert_ran("xx");
+    assert_status(command_run(FARM_ON_THREADS "--retries 5 list", 2), 0);
+    assert_ran("xxx");
+}
+
+TEST(output_goes_to_files_named_by_line) {
+    begin("\necho out; echo err >&2\nhead -c 3000000 /dev/zero\n");
+    assert_string_equal(command_run(FARM_ON_THREADS "--output 'deep/a folder/' list", 2)->out, "");
+    assert_string_equal(command_run("cd deep/a*; cat 00002-*.out 00002-*.err; cat 00003-* | wc -c")->out,
+                        "out\nerr\n3000000\n");
+    assert_string_equal(command_run(FARM_ON_THREADS "list | wc -c", 2)->out, "3000004\n");
+    assert_says(command_run(FARM_ON_THREADS "--output list list", 2), 1, "list is not a folder");
+    assert_says(command_run(FARM_ON_THREADS "list >&-", 1), 1, "cannot write the output");
+    assert_says(command_run("ulimit -f 100; " FARM_ON_THREADS "--output small list", 1), 1,
+                "line 3: cannot run the command or keep its output");
+}
+
+TEST(the_way_a_list_was_saved_changes_nothing) {
+    static const char *const lists[] = {
+        "echo a >> ran\necho 'b # c' >> ran\n",
+        "\xEF\xBB\xBF"
+        "echo a >> ran\r\necho 'b # c' >> ran\r\n",
+        "\xEF\xBB\xBF# first\n\n \t\n  echo a >> ran \n\t# more \\\necho 'b # c' >> ran",
+        "echo a >> ran\recho 'b # c' >> ran\r"};
+    begin("");
+    assert_says(command_run(FARM_ON_THREADS "list", 2), 0, "0/0 tasks");
+    for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
+        write_list(lists[i]);
+        assert_status(command_run(FARM_ON_THREADS "list", 2), 0);
+        assert_ran("ab # c");
+        assert_status(command_run(FARM_ON_THREADS "--journal journal list", 2), 0);
+        assert_ran(i == 0 ? "ab # c" : "");
+    }
+}
+
+static void assert_rerun_runs(const char *list, const char *expected) {
+    write_list(list);
+    assert_status(command_run(FARM_ON_THREADS "--journal journal list", 2), 0);
+    assert_ran(expected);
+}
+
+TEST(after_an_edit_a_rerun_does_just_the_commands_that_have_not_run) {
+    begin("");
+    assert_rerun_runs("echo a >> ran\necho b >> ran\necho c >> ran\n", "abc");
+    assert_rerun_runs("echo a >> ran\necho B >> ran\necho c >> ran\n", "B");
+    assert_rerun_runs("echo d >> ran\necho c >> ran\necho B >> ran\necho a >> ran\necho a >> ran\n", "ad");
+    assert_rerun_runs("echo a >> ran\necho e >> ran\n", "e");
+    write_list("echo z >> ran\n");
+    assert_says(command_run("cp journal before; " FARM_ON_THREADS "--journal journal list", 2), 1,
+                "the journal journal is of another job");
+    assert_string_equal(command_run("cmp journal before; ls")->out, "before\njournal\nlist\n");
+    assert_says(command_run(FARM_ON_THREADS "--journal list list", 2), 1, "some other kind of file");
+}
+
+/* The third command's grandchild holds a lock for as long as it lives. */
+static const char stubborn_list[] = "echo a >> ran\necho b >> ran\n"
+                                    "test -e started || { flock lock sh -c 'touch started; sleep 60'; exit "
+                                    "1; }; echo c >> ran\necho d >> ran\n";
+
+#define UNTIL_STARTED "until test -e started; do sleep 0.01; done; "
+
+TEST(sigterm_stops_it_cleanly) {
+    begin(stubborn_list);
+    const command_result *result = command_run(
+        FARM_ON_THREADS "--journal journal --keep-going --retries 3 list & " UNTIL_STARTED "kill $!; wait $!",
+        1);
+    assert_says(result, 128 + 15, "stopped early; the same command line runs the rest");
+    assert_null(strstr(result->err, "failed"));
+    assert_status(command_run("flock -w 30 lock true"), 0);
+    assert_ran("ab");
+    assert_rerun_runs(stubborn_list, "cd");
+}
+
+TEST(a_job_that_is_ended_through_its_launcher_resumes) {
+    begin(stubborn_list);
+    command_run(FARM "--journal journal list & " UNTIL_STARTED "kill $!; wait $!", 2);
+    assert_status(command_run("flock -w 30 lock true && flock -w 30 journal true"), 0);
+    assert_status(command_run(FARM "--journal journal list", 3), 0);
+    assert_string_equal(command_run("sort -u ran | tr -d '\\n'")->out, "abcd");
+}
+
+TEST(a_farm_that_is_killed_takes_its_commands_with_it) {
+    begin(stubborn_list);
+    command_run(FARM_ON_THREADS "--journal journal list & " UNTIL_STARTED "kill -9 $!; wait $!", 1);
+    assert_status(command_run("flock -w 30 lock true"), 0);
+    assert_ran("ab");
+    assert_rerun_runs(stubborn_list, "cd");
+}
+
+static void assert_refused(const char *words, int status, const char *reason) {
+    assert_says(command_run(FARM_ON_THREADS "%s", 2, words), status, reason);
+    assert_ran("");
+}
+
+TEST(bad_input_is_refused_before_any_command_runs) {
+    begin("echo a >> ran\n");
+    assert_refused("", 2, "needs a file of commands");
+    assert_refused("list list", 2, "one file of commands");
+    assert_refused("--jobs 3 list", 2, "--jobs");
+    assert_refused("list --journal", 2, "--journal needs");
+    assert_refused("--output= list", 2, "--output needs");
+    assert_refused("--retries -1 list", 2, "\"-1\"");
+    assert_refused("--retries 99999999999 list", 2, "\"99999999999\"");
+    assert_refused("--retries 2x list", 2, "\"2x\"");
+    assert_refused("missing", 1, "cannot read missing: No such file");
+    assert_refused(".", 1, "Is a directory");
+    write_list("echo a >> ran\necho \\\n  b\n");
+    assert_refused("list", 1, "list, line 2: it ends with a backslash");
+    write_list_bytes("\xFF\xFEl\0s\0", 6);
+    assert_refused("list", 1, "UTF-16");
+    command_run("{ echo 'echo a >> ran'; head -c 131072 /dev/zero | tr '\\0' x; } > list");
+    assert_refused("list", 1, "line 2: it is longer");
+}

@@ -1,0 +1,97 @@
+/* The options and signals of `covey farm`. */
+#include "../commands.h"
+#include "farm.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: mpiexec -n RANKS covey farm [--journal FILE] [--retries N] [--keep-going] [--output DIR] "
+    "COMMANDS\n\n"
+    "Runs the shell commands in the file COMMANDS, one a line, each on whichever rank is free. Without a\n"
+    "launcher, set COVEY_RANKS. Failures are listed at the end, and the exit status is then 1.\n\n"
+    "  --journal FILE  record the commands that succeed; a rerun does only the others\n"
+    "  --retries N     run a failed command up to N more times\n"
+    "  --keep-going    go on after a failure\n"
+    "  --output DIR    write each command's output to DIR/LINE-HASH.out and .err, and do not print it\n"
+    "  -h, --help      print this\n";
+
+static atomic_int stop_signal;
+
+static void note_signal(int number) {
+    stop_signal = number;
+}
+
+/* A signal that is ignored, as under nohup, stays so. A write that fails should be an error, not a death. */
+static void handle_signals(void) {
+    static const int stops[] = {SIGTERM, SIGINT, SIGHUP};
+    for (size_t i = 0; i < sizeof stops / sizeof stops[0]; i++) {
+        struct sigaction before;
+        if (sigaction(stops[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(stops[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+}
+
+/* Otherwise the journal could get the number of a closed stream, and the commands' output with it. */
+static void occupy_closed_streams(void) {
+    int file;
+    while ((file = open("/dev/null", O_RDONLY)) >= 0 && file <= STDERR_FILENO) {
+    }
+    if (file >= 0)
+        close(file);
+}
+
+static int read_retries(const char *text, int *retries) {
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+    if (*end != '\0' || number < 0 || number > INT_MAX)
+        return refuse_usage("farm", "--retries takes a whole number from 0 to %d, not \"%s\"", INT_MAX, text);
+    *retries = (int)number;
+    return STATUS_OK;
+}
+
+static int take_option(farm_job *job, const struct option *option) {
+    if (option->has_arg == required_argument && optarg[0] == '\0')
+        return refuse_usage("farm", "--%s needs a value", option->name);
+    if (option->val == 'r')
+        return read_retries(optarg, &job->retries);
+    if (option->val == 'k')
+        job->keeps_going = true;
+    else
+        *(option->val == 'j' ? &job->journal : &job->output) = optarg;
+    return STATUS_OK;
+}
+
+int farm_command(int argc, char **argv) {
+    static const struct option options[] = {
+        {"journal", required_argument, NULL, 'j'}, {"retries", required_argument, NULL, 'r'},
+        {"keep-going", no_argument, NULL, 'k'},    {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},          {0}};
+    farm_job job = {.stop_signal = &stop_signal};
+    for (int option, which = 0; (option = getopt_long(argc, argv, ":h", options, &which)) != -1;) {
+        if (option == 'h')
+            return fputs(usage, stdout) < 0 ? STATUS_FAILED : STATUS_OK;
+        if (option == '?')
+            return refuse_option("farm", argv[optind - 1]);
+        if (option == ':')
+            return refuse_usage("farm", "%s needs a value", argv[optind - 1]);
+        if (take_option(&job, &options[which]) != STATUS_OK)
+            return STATUS_USAGE;
+    }
+    if (optind == argc)
+        return refuse_usage("farm", "it needs a file of commands");
+    if (optind + 1 < argc)
+        return refuse_usage("farm", "it takes one file of commands, but \"%s\" is a second",
+                            argv[optind + 1]);
+    job.commands = argv[optind];
+    occupy_closed_streams();
+    handle_signals();
+    return covey_run(run_farm, &job) != 0 ? STATUS_FAILED : job.exit_status;
+}

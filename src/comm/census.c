@@ -32,14 +32,17 @@ bool cv_census_may_speak(const cv_census *census) {
     return !census->has_spoken && census->children_heard == child_count(census);
 }
 
-/* Joins neighbours that say the same, and drops the notes past the limit. */
+/* Joins neighbours that say the same, and drops the notes past the limit. A note of no member is kept only
+ * for want of any other. */
 static void tidy(cv_census *census) {
     cv_note *kept = NULL;
     size_t count = 0;
     CV_EACH (link, &census->notes) {
         cv_note *note = CV_OWNER(link, cv_note, link);
-        if (kept && kept->head.last + 1 == note->head.first && kept->head.code == note->head.code &&
-            strcmp(kept->text, note->text) == 0) {
+        if (kept && note->head.first >= census->scope->members.size) {
+            drop(note);
+        } else if (kept && kept->head.last + 1 == note->head.first && kept->head.code == note->head.code &&
+                   strcmp(kept->text, note->text) == 0) {
             kept->head.last = note->head.last;
             drop(note);
         } else if (count == census->most_notes) {

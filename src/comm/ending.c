@@ -31,7 +31,7 @@ static void fail_for_forgotten_future(cv_guard *guard) {
 static void note_cause(cv_guard *guard) {
     const cv_cause *cause = &guard->scope.cause;
     const int place = cause->is_own ? cause->member : guard->scope.members.size;
-    if (cause->code != COVEY_OK && (cause->is_own || cv_list_empty(&guard->ending.notes)))
+    if (cause->code != COVEY_OK)
         cv_census_note(&guard->ending, place, place, cause->code, cause->text);
 }
 
@@ -90,14 +90,15 @@ static bool is_same_cause(const char *text, const char *other) {
 }
 
 static void log_other_causes(cv_guard *guard, const cv_note *first) {
-    const int size = guard->scope.members.size;
+
     CV_EACH (link, &guard->ending.notes) {
         const cv_note *note = CV_OWNER(link, cv_note, link);
-        if (note != first && note->head.first < size && !is_same_cause(note->text, first->text))
+        if (note != first && !is_same_cause(note->text, first->text))
             cv_log(guard->comm, COVEY_LOG_ERROR, "another failure in the same guard: %s", note->text);
     }
     if (guard->ending.sum.unheard > 0)
-        cv_log(guard->comm, COVEY_LOG_ERROR, "more ranks failed in the same guard");
+        cv_log(guard->comm, COVEY_LOG_ERROR, "%zu more ranks failed in the same guard",
+               (size_t)guard->ending.sum.unheard);
 }
 
 /* The enclosing guard's failure is what the caller must handle, but this rank's own should not be lost. */

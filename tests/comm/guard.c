@@ -78,6 +78,17 @@ TEST(ranks_that_fail_at_once_agree_on_the_lowest_and_the_others_are_logged) {
     }
 }
 
+TEST(ranks_that_only_heard_of_a_failure_add_nothing_to_the_log) {
+    capture_begin();
+    const int code = run_seeded(1, 70, last_rank_fails, NULL);
+    assert_string_equal(capture_end(), "");
+    assert_error(code, COVEY_ERR_FAILED, "on rank 69: no luck");
+    capture_begin();
+    assert_int_equal(run_seeded(1, 70, odd_ranks_fail, NULL), COVEY_ERR_FAILED);
+    const char *log = capture_end();
+    assert_true(occurrences(log, "another failure") == 15 && strstr(log, " 19 more ranks failed"));
+}
+
 static int fail_inside_twice_then_go_on(covey_comm *comm, void *arg) {
     CHECK_ERROR(covey_guard(comm, last_rank_fails, arg), COVEY_ERR_FAILED, "no luck");
     CHECK_ERROR(covey_guard(comm, last_rank_fails, arg), COVEY_ERR_FAILED, "no luck");

@@ -122,7 +122,7 @@ static bool read_word(const cv_setting *setting, const char *value, void *field)
     if (length >= WORD_ROOM)
         return false;
     char word[WORD_ROOM] = "";
-    memcpy(word, value, length);
+    cv_append(word, sizeof word, "%.*s", (int)length, value);
     switch (setting->kind) {
     case CV_SETTING_CHOICE:
         return read_choice(setting->choices, word, field);

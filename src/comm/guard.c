@@ -53,7 +53,8 @@ int cv_guard_open(covey_comm *comm, const char *call, cv_operation operation, cv
                       &comm->members, comm->member, cv_comm_first_side(comm), &comm->settings, opened);
     if (code == COVEY_OK)
         code = cv_agree(&job, NULL, 0);
-    return cv_job_end(&job, code, NULL);
+    const int ended = cv_job_end(&job, code, NULL);
+    return code != COVEY_OK ? code : ended;
 }
 
 static void free_subset_count(cv_entry *entry) {

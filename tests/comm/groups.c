@@ -16,7 +16,7 @@ static int check_members(covey_comm *whole, covey_comm *part, const int *expecte
 RANK_TEST(a_split_orders_each_color_by_key_and_then_by_rank) {
     uint64_t seed = 3;
     for (int round = 0; round < 12; round++) {
-        int colors[8], keys[8], expected[8], count = 0;
+        int colors[8] = {0}, keys[8] = {0}, expected[8] = {0}, count = 0;
         CHECK(covey_size(comm) <= 8);
         for (int rank = 0; rank < covey_size(comm); rank++) {
             colors[rank] = (int)test_below(&seed, 5) / 2 - 1 + round % 2;

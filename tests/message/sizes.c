@@ -1,7 +1,8 @@
 /* Values of every size arrive whole, by every path. */
 #include "support/pattern.h"
 
-enum { KIB = 1024, MIB = 1024 * 1024 };
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
 
 typedef struct holder {
     char *name;
@@ -70,7 +71,7 @@ static int send_then_receive(covey_comm *comm, size_t size) {
 }
 
 RANK_TEST(ranks_that_all_send_before_they_receive_do_not_deadlock) {
-    for (size_t size = 1; size <= (size_t)4 * MIB; size *= 8)
+    for (size_t size = 1; size <= 4 * MIB; size *= 8)
         COVEY_TRY(send_then_receive(comm, size));
     return COVEY_OK;
 }

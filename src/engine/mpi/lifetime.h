@@ -22,8 +22,8 @@ int cv_mpi_share_error(cv_engine *engine, int code);
 
 /* Collective. Discards the packets still on their way and gives MPI's resources back; the engine then has a
  * fault. Without effect on an engine that has one. */
-void cv_mpi_close(cv_engine *engine);
-void cv_mpi_free(cv_engine *engine);
+void cv_mpi_close(cv_engine *base);
+void cv_mpi_free(cv_engine *base);
 
 /* Has `callback` run at the start of MPI_Finalize, unless it is withdrawn first. */
 typedef struct cv_mpi_farewell {

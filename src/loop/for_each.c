@@ -15,6 +15,7 @@ typedef struct loop {
     const covey_loop_options *options;
     cv_dealer *dealer; /* on rank 0 */
     cv_worker *worker; /* on the first rank of a team, while it works */
+    size_t ended_before_wait;
     bool is_over;
     cv_dealer dealer_room;
     cv_worker worker_room;
@@ -57,10 +58,19 @@ static bool has_done_its_part(const loop *self) {
            (!self->dealer || cv_dealer_is_alone(self->dealer)) && !has_backlog(self);
 }
 
+static bool can_work(const loop *self) {
+    return self->worker && cv_worker_is_ready(self->worker);
+}
+
+static size_t tasks_ended(const loop *self) {
+    return self->dealer ? cv_ledger_ended_here(&self->dealer->ledger) : 0;
+}
+
+/* Each task's end starts a new wait, so that timeout.seconds does not limit a loop that is getting on. */
 static bool needs_caller(cv_wait *wait) {
     const loop *self = wait->arg;
-    return self->job.is_interrupted || has_backlog(self) || has_done_its_part(self) ||
-           (self->worker && cv_worker_is_ready(self->worker));
+    return self->job.is_interrupted || has_backlog(self) || has_done_its_part(self) || can_work(self) ||
+           tasks_ended(self) != self->ended_before_wait;
 }
 
 static int work(loop *self) {
@@ -68,6 +78,7 @@ static int work(loop *self) {
     for (;;) {
         if (!job->is_interrupted)
             CV_TRY(attend(self));
+        self->ended_before_wait = tasks_ended(self);
         cv_job_wait(job, needs_caller, self);
         if (job->is_interrupted || job->comm->endpoint->is_broken)
             return cv_job_await(job);
@@ -75,7 +86,7 @@ static int work(loop *self) {
             return COVEY_OK;
         if (has_backlog(self))
             cv_ledger_deliver(&self->dealer->ledger);
-        else
+        else if (can_work(self))
             CV_TRY(cv_worker_step(self->worker));
     }
 }

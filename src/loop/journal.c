@@ -1,4 +1,5 @@
 /* Opens and writes a journal. */
+#include "base/clock.h"
 #include "loop/journal_file.h"
 #include "value/description.h"
 #include "value/file.h"
@@ -9,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LONGEST_TEXT = 1 << 20, LARGE_BODY = 64 << 10 };
+enum { LONGEST_TEXT = 1 << 20, LARGE_BODY = 64 << 10, LOCK_TRIES = 20 };
 
 int cv_error_in_journal(const cv_journal *journal, int code) {
     if (code != COVEY_OK)
@@ -41,12 +42,22 @@ static int compose_start(cv_journal *journal) {
     return cv_buffer_add(start, &journal->salt, sizeof journal->salt);
 }
 
-/* Some cluster file systems are mounted without locks. A journal is still worth having there. */
+/* A job that has just been killed takes a moment to let go. Some cluster file systems are mounted without
+ * locks; a journal is still worth having there. */
+static bool is_held_by_another(int file) {
+    for (int tries = 0; tries < LOCK_TRIES; tries++) {
+        if (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return false;
+        cv_clock_sleep(0.01);
+    }
+    return true;
+}
+
 static int open_and_lock(cv_journal *journal, size_t *size) {
     journal->file = open(journal->terms->options.journal, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
     if (journal->file < 0)
         return CV_CANNOT("open");
-    if (flock(journal->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (is_held_by_another(journal->file))
         return CV_ERROR(COVEY_ERR_IO, "it is in use by a job that is still running");
     struct stat status;
     if (fstat(journal->file, &status) != 0)

@@ -42,8 +42,12 @@ static inline bool cv_ledger_must_stop(const cv_ledger *ledger) {
     return ledger->failure.code != COVEY_OK;
 }
 
+static inline size_t cv_ledger_ended_here(const cv_ledger *ledger) {
+    return ledger->succeeded + ledger->failed;
+}
+
 static inline bool cv_ledger_is_complete(const cv_ledger *ledger) {
-    return ledger->restored + ledger->succeeded + ledger->failed == ledger->terms->count;
+    return ledger->restored + cv_ledger_ended_here(ledger) == ledger->terms->count;
 }
 
 /* Whether a task that ends with this code stops its loop. */

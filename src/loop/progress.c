@@ -13,10 +13,6 @@ static const char *label_of(const cv_progress_display *display) {
     return display->ledger->terms->options.label;
 }
 
-static size_t ended_here(const cv_ledger *ledger) {
-    return ledger->succeeded + ledger->failed;
-}
-
 static void append_time(char *text, double seconds) {
     const unsigned long whole = (unsigned long)fmin(seconds + 0.5, 1e15);
     if (seconds < 59.5)
@@ -36,8 +32,8 @@ static void append_rate(char *text, double per_second) {
 /* Restored tasks count as finished, but not for the rate. */
 static void describe(const cv_progress_display *display, double elapsed, char *text) {
     const cv_ledger *ledger = display->ledger;
-    const size_t count = ledger->terms->count, finished = ledger->restored + ended_here(ledger);
-    const double rate = elapsed > 0 ? (double)ended_here(ledger) / elapsed : 0;
+    const size_t count = ledger->terms->count, finished = ledger->restored + cv_ledger_ended_here(ledger);
+    const double rate = elapsed > 0 ? (double)cv_ledger_ended_here(ledger) / elapsed : 0;
     cv_append(text, WORDS_ROOM, "%zu/%zu (%d%%), ", finished, count,
               count > 0 ? (int)(100.0 * (double)finished / (double)count) : 100);
     if (ledger->failed > 0)
@@ -85,7 +81,7 @@ static void draw(const cv_progress_display *display, const char *words) {
     if (spare >= NARROWEST_BAR) {
         const int width = spare < WIDEST_BAR ? spare : WIDEST_BAR;
         const double part =
-            (double)(ledger->restored + ended_here(ledger)) / fmax(1, (double)ledger->terms->count);
+            (double)(ledger->restored + cv_ledger_ended_here(ledger)) / fmax(1, (double)ledger->terms->count);
         char bar[WIDEST_BAR];
         memset(bar, '-', sizeof bar);
         memset(bar, '#', (size_t)(part * width));
@@ -150,10 +146,10 @@ void cv_progress_end(cv_progress_display *display, bool is_cut_short) {
     char text[WORDS_ROOM] = "";
     cv_append(text, sizeof text, "%s%zu/%zu tasks in ",
               is_cut_short || cv_ledger_must_stop(ledger) ? "stopped after " : "",
-              ledger->restored + ended_here(ledger), ledger->terms->count);
+              ledger->restored + cv_ledger_ended_here(ledger), ledger->terms->count);
     append_time(text, elapsed);
     cv_append(text, sizeof text, ", ");
-    append_rate(text, elapsed > 0 ? (double)ended_here(ledger) / elapsed : 0);
+    append_rate(text, elapsed > 0 ? (double)cv_ledger_ended_here(ledger) / elapsed : 0);
     if (ledger->restored > 0)
         cv_append(text, sizeof text, ", %zu restored", ledger->restored);
     if (ledger->failed > 0)

@@ -1,2 +1,11 @@
 covey_suite(loop RANKS TCP SINGLE)
 target_sources(test_loop PRIVATE ../value/scratch.c)
+
+# The header is the same in every build, so one of them checks it.
+if(NOT COVEY_HAS_MPI AND NOT COVEY_SANITIZE)
+    foreach(compiler g++ clang++)
+        covey_test(loop.${compiler} quick sh -c "\"$@\" -o from_${compiler} && ./from_${compiler}" sh
+            ${compiler} -std=c++14 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -I${PROJECT_SOURCE_DIR}/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/from_cxx.cpp $<TARGET_FILE:covey_static> -pthread)
+    endforeach()
+endif()

@@ -84,6 +84,20 @@ static void run_trials(uint64_t first_seed, uint64_t count) {
     }
 }
 
+static int take_a_tenth_of_a_second(covey_comm *team, size_t index, void *result, void *arg) {
+    (void)index, (void)result, (void)arg;
+    return pass_time(team, 0.1);
+}
+
+static int outlast_the_timeout(covey_comm *comm, void *arg) {
+    COVEY_TRY(covey_set(comm, "timeout.seconds", "1"));
+    return covey_for_each(comm, 50, take_a_tenth_of_a_second, arg, COVEY_LOOP(.dedicated_root = true));
+}
+
+TEST(a_loop_that_is_getting_on_may_outlast_the_timeout) {
+    assert_ok(run_seeded(1, 3, outlast_the_timeout, NULL));
+}
+
 TEST(random_loops_end_right_in_any_interleaving) {
     run_trials(0, 30);
 }

@@ -1,5 +1,5 @@
 /* Collectives beside MPI's own and beside what people write by hand.   Usage: bench_collectives
- * [PART-OF-A-NAME] */
+ * [PART-OF-A-NAME [MOST-BYTES]] */
 #include "collectives/uneven.h"
 #include "support/race.h"
 
@@ -156,8 +156,12 @@ static void compare_totals(covey_comm *comm, const char *name, unsigned spread) 
 }
 
 static int body(covey_comm *comm, void *arg) {
-    const char *wanted = arg;
+    char **arguments = arg;
+    const char *wanted = arguments[0] ? arguments[0] : "";
+    const size_t most = arguments[0] && arguments[1] ? strtoul(arguments[1], NULL, 10) : SIZE_MAX;
     const size_t *end = sizes + sizeof sizes / sizeof sizes[0];
+    while (end > sizes && end[-1] > most)
+        end--;
     for (movement what = SCATTER; what < MOVEMENTS; what++)
         for (const size_t *bytes = sizes; bytes < end && strstr(movement_names[what], wanted); bytes++)
             compare_parts(comm, what, *bytes);
@@ -165,7 +169,7 @@ static int body(covey_comm *comm, void *arg) {
         for (const size_t *bytes = sizes; bytes < end && strstr(sums ? "allreduce" : "bcast", wanted);
              bytes++)
             compare_plain(comm, sums, *bytes);
-    if (strstr("exact", wanted)) {
+    if (strstr("exact", wanted) && most == SIZE_MAX) {
         compare_totals(comm, "exact, 2^1", 1);
         compare_totals(comm, "exact, 2^60", 60);
     }
@@ -173,5 +177,5 @@ static int body(covey_comm *comm, void *arg) {
 }
 
 int main(int argc, char **argv) {
-    return covey_run(body, argc > 1 ? argv[1] : "");
+    return covey_run(body, argv + (argc > 0));
 }

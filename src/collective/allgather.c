@@ -31,7 +31,7 @@ static int relay_large(cv_call *call) {
     if (distance >= comm->members.size)
         return COVEY_OK;
     const int64_t count = (int64_t)round_count(move, distance);
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count && distance > 1; i++)
         if (cv_is_notice(&move->slots[i]))
             CV_TRY(cv_call_send(call, cv_member_ahead(comm, -distance), CV_DIRECT_LANE,
                                 &state->all[cv_member_ahead(comm, i)]));
@@ -51,9 +51,15 @@ static int land(allgather *state) {
     cv_move *move = &state->move;
     cv_call *call = &move->call;
     const covey_comm *comm = call->job.comm;
-    for (int i = 1; i < comm->members.size; i++)
-        state->all[cv_member_ahead(comm, i)] = move->slots[i];
-    if (comm->members.size == 1)
+    bool has_large = false;
+    for (int i = 0; i < comm->members.size; i++) {
+        const cv_parcel *slot = &move->slots[i];
+        has_large |= cv_is_notice(slot);
+        if (i > 0)
+            state->all[cv_member_ahead(comm, i)] =
+                (cv_parcel){slot->fingerprint, slot->count, .body = slot->body};
+    }
+    if (!has_large)
         return COVEY_OK;
     CV_TRY(cv_move_land(move));
     if (move->area && !(state->offsets = cv_stock_take(&call->stock, move->got.count * sizeof(size_t))))
@@ -70,13 +76,27 @@ static int trade_small(cv_call *call) {
     cv_move *move = (cv_move *)call;
     const covey_comm *comm = call->job.comm;
     const int64_t distance = move->distance;
-    if (distance > 1)
+    if (distance > 2)
         cv_unbundle(move->bundles, move->slots + distance / 2, round_count(move, distance / 2), 0);
     if (distance >= comm->members.size)
         return land((allgather *)call);
     cv_parcel bundle;
     CV_TRY(cv_bundle(&call->stock, move->slots, round_count(move, distance), 0, &bundle));
     CV_TRY(cv_move_trade_bundle(move, -distance, &bundle));
+    return cv_then(call, CV_RECEIVES, trade_small);
+}
+
+/* The first round has one part, which needs no bundle, and a large one need not wait for the other rounds. */
+static int trade_first(cv_call *call) {
+    allgather *state = (allgather *)call;
+    cv_move *move = &state->move;
+    const covey_comm *comm = call->job.comm;
+    const int behind = cv_member_ahead(comm, -1);
+    CV_TRY(cv_call_send(call, behind, CV_ROUTE_LANE, &move->slots[0]));
+    if (cv_is_notice(&move->slots[0]))
+        CV_TRY(cv_call_send(call, behind, CV_DIRECT_LANE, &state->all[comm->member]));
+    CV_TRY(cv_call_receive(call, cv_member_ahead(comm, 1), CV_ROUTE_LANE, (cv_span){0}, &move->slots[1]));
+    move->distance = 2;
     return cv_then(call, CV_RECEIVES, trade_small);
 }
 
@@ -92,8 +112,7 @@ static int prepare(cv_call *call, const cv_order *order) {
     move->got =
         (cv_parts){state->all + comm->first_remote, (size_t)cv_peer_count(comm), comm->first_remote, NULL};
     move->own = cv_is_inter(call) ? SIZE_MAX : (size_t)comm->rank;
-    move->distance = 1;
-    call->stage = trade_small;
+    call->stage = size > 1 ? trade_first : cv_call_done;
     CV_TRY(cv_move_pack_whole(move, &state->all[comm->member]));
     return cv_stand_in(&call->stock, &state->all[comm->member], call->choice.limit, move->slots);
 }

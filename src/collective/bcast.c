@@ -5,6 +5,7 @@
 #include "collective/bundle.h"
 #include "collective/halving.h"
 #include "collective/native.h"
+#include "collective/short_cuts.h"
 
 enum { GOES_NATIVELY = 1 };
 
@@ -100,6 +101,9 @@ static int finish(cv_call *call) {
 static const cv_family family = {CV_BCAST, sizeof(bcast), prepare, .finish = finish};
 
 int covey_bcast(covey_comm *comm, int root, covey_data data) {
+    const int code = cv_bcast_quickly(comm, root, &data);
+    if (code != CV_AGAIN)
+        return code;
     return cv_call_run(comm, &(cv_order){__func__, &family, &data, &data, .root = root});
 }
 

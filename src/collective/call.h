@@ -34,6 +34,7 @@ typedef struct cv_order {
     int root;
     const covey_op *op;
     const int *destinations;
+    const struct cv_head_start *head_start; /* NULL unless a short cut has begun the call */
 } cv_order;
 
 typedef struct cv_family {
@@ -146,8 +147,8 @@ int cv_refuse_overlap(void);
 int cv_call_send(cv_call *call, int member, int lane, const cv_parcel *parcel);
 int cv_call_send_synchronously(cv_call *call, int member, int lane, const cv_parcel *parcel);
 
-/* What comes replaces `*into`, one of cv_stock_parcels, before a stage that awaits receives runs. With NULL
- * it is discarded. */
+/* What comes replaces `*into`, one of cv_stock_parcels: perhaps at once, and at the latest before a stage
+ * that awaits receives runs. With NULL it is discarded. */
 int cv_call_receive(cv_call *call, int member, int lane, cv_span landing, cv_parcel *into);
 
 /* Moves what has come to its places, once no receive is under way. */

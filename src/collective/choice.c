@@ -6,7 +6,7 @@
 
 _Static_assert(CV_TOTAL - CV_BARRIER + 1 == CV_COLLECTIVE_COUNT, "each collective has a setting");
 
-enum { KIB = 1024, MOST_BUNDLED = 1024 * KIB, NATIVE_LIMIT = 1024 * KIB };
+enum { KIB = 1024, MOST_BUNDLED = 1024 * KIB, NATIVE_LIMIT = 1024 * KIB, UNFORWARDED_LIMIT = 16 * KIB };
 
 typedef struct row {
     cv_algorithm named[5]; /* in the order of the setting's words */
@@ -58,6 +58,9 @@ cv_choice cv_choose(const covey_comm *comm, cv_operation operation) {
     const row *own = &table[operation];
     const int collective = (int)operation - CV_BARRIER, ranks = comm->members.size;
     cv_choice choice = {ranks <= own->few ? own->for_few : own->for_many, own->limit, NATIVE_LIMIT};
+    /* Where no rank forwards a part, the limit only weighs a copy against a notice. */
+    if (own->moves_parts && (ranks == 2 || choice.algorithm == CV_LINEAR || choice.algorithm == CV_PAIRWISE))
+        choice.limit = UNFORWARDED_LIMIT;
     const cv_profile_rule *rule = find_rule(settings->tuning, collective, (size_t)ranks);
     if (rule && rule->algorithm != 0)
         choice.algorithm = own->named[rule->algorithm];

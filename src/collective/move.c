@@ -19,7 +19,8 @@ static bool is_exchange(const cv_call *call) {
 
 /* Whether what comes from other ranks belongs where the input is. */
 static bool is_overwritten(const cv_call *call) {
-    return call->overlap == CV_SAME || (call->overlap == CV_WITHIN && is_exchange(call));
+    return call->job.comm->members.size > 1 &&
+           (call->overlap == CV_SAME || (call->overlap == CV_WITHIN && is_exchange(call)));
 }
 
 /* A part that stays here would be overwritten by those that come before it in the output. */

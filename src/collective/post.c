@@ -1,6 +1,11 @@
 /* A call's sends and receives. Their records come from its stock, and are used again. */
 #include "collective/call.h"
 
+#include "collective/bundle.h"
+#include "message/express.h"
+
+#include <stdlib.h>
+
 typedef struct cv_sending {
     cv_send send;
     struct cv_sending *next;
@@ -31,6 +36,9 @@ static int start_send(cv_call *call, int member, int lane, const cv_parcel *parc
 }
 
 int cv_call_send(cv_call *call, int member, int lane, const cv_parcel *parcel) {
+    cv_job *job = &call->job;
+    if (job->is_blocking && cv_send_at_once(job->comm, cv_lane(job, member, lane), &job->label, parcel))
+        return COVEY_OK;
     return start_send(call, member, lane, parcel, false);
 }
 
@@ -38,7 +46,26 @@ int cv_call_send_synchronously(cv_call *call, int member, int lane, const cv_par
     return start_send(call, member, lane, parcel, true);
 }
 
+/* The stock does not grow for it, since a reduction may receive any number of times. */
+static int keep(cv_call *call, cv_parcel glimpsed, cv_span landing, cv_parcel *into) {
+    const size_t size = glimpsed.body.size;
+    glimpsed.owns_body = size > landing.size && size > (size_t)(call->stock.end - call->stock.next);
+    void *bytes = size <= landing.size ? landing.bytes
+                  : glimpsed.owns_body ? malloc(size)
+                                       : cv_stock_take(&call->stock, size);
+    if (size > 0 && !bytes)
+        return CV_OUT_OF_MEMORY(size);
+    glimpsed.body.bytes = size > 0 ? memcpy(bytes, glimpsed.body.bytes, size) : NULL;
+    cv_parcel_move(into, &glimpsed);
+    return COVEY_OK;
+}
+
 int cv_call_receive(cv_call *call, int member, int lane, cv_span landing, cv_parcel *into) {
+    cv_job *job = &call->job;
+    cv_glimpse glimpse;
+    if (into && job->is_blocking && job->sending + job->receiving == 0 && !cv_is_notice(into) &&
+        cv_receive_at_once(job->comm, cv_lane(job, member, lane), &job->label, NULL, &glimpse))
+        return keep(call, glimpse.parcel, landing, into);
     cv_receiving *record = call->spare_receivings;
     if (record)
         call->spare_receivings = record->next;

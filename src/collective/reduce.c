@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "collective/exact_sums.h"
 #include "collective/reduction.h"
+#include "collective/short_cuts.h"
 #include "value/items.h"
 
 _Static_assert(sizeof(cv_reduction) <= CV_MOST_STATE, "a future has room for its state");
@@ -80,7 +81,17 @@ static int prepare(cv_call *call, const cv_order *order) {
     call->stage = cv_reduction_pass;
     state->after_pass = cv_reduction_go_large;
     CV_TRY(cv_reduction_schedule(state));
-    return take_input(state);
+    if (!order->head_start)
+        return take_input(state);
+    const cv_head_start *start = order->head_start;
+    call->job.has_number = true;
+    call->job.tag = start->number;
+    *state->partial = start->partial;
+    state->steps += start->step;
+    state->step_count -= start->step;
+    if (start->has_sent)
+        state->steps->to = COVEY_NO_RANK;
+    return COVEY_OK;
 }
 
 static int finish(cv_call *call) {
@@ -115,7 +126,12 @@ int covey_ireduce(covey_comm *comm, int root, covey_op op, covey_data in, covey_
 }
 
 int covey_allreduce(covey_comm *comm, covey_op op, covey_data in, covey_data out) {
-    return cv_call_run(comm, &(cv_order){__func__, &allreduce, &in, &out, .op = &op});
+    cv_head_start start;
+    const int code = cv_allreduce_quickly(comm, &op, &in, &out, &start);
+    if (code != CV_AGAIN)
+        return code;
+    return cv_call_run(comm, &(cv_order){__func__, &allreduce, &in, &out, .op = &op,
+                                         .head_start = start.has_begun ? &start : NULL});
 }
 
 int covey_iallreduce(covey_comm *comm, covey_op op, covey_data in, covey_data out, covey_future **future) {

@@ -40,9 +40,10 @@ static int combine(cv_reduction *state, bool is_first) {
     return COVEY_OK;
 }
 
-static void adopt_other(cv_reduction *state) {
+/* A final result has been rounded, and comes without a ledger. */
+static void adopt_other(cv_reduction *state, bool is_final) {
     cv_parcel_move(state->partial, state->other);
-    cv_parcel_move(state->ledger, state->other_ledger);
+    cv_parcel_move(state->ledger, is_final ? &(cv_parcel){0} : state->other_ledger);
 }
 
 static int merge(cv_reduction *state, cv_step *step) {
@@ -58,7 +59,7 @@ static int merge(cv_reduction *state, cv_step *step) {
         cv_parcel notice = cv_parcel_of_notice(&state->notice);
         cv_parcel_move(state->partial, &notice);
     } else if (step->is_final || ours.count == 0) {
-        adopt_other(state);
+        adopt_other(state, step->is_final);
     } else if (theirs.count == 0) {
         state->notice.flags |= CV_SOME_ARE_EMPTY;
     } else {
@@ -67,7 +68,8 @@ static int merge(cv_reduction *state, cv_step *step) {
         const int code = combine(state, job->comm->member < step->from);
         cv_combiner_end(&state->combiner, job);
         CV_TRY(code);
-        return cv_is_exact(state) ? cv_exact_sums_add(state->ledger, state->other_ledger) : COVEY_OK;
+        if (cv_is_exact(state))
+            CV_TRY(cv_exact_sums_add(state->ledger, state->other_ledger));
     }
     return COVEY_OK;
 }

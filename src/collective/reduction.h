@@ -16,6 +16,12 @@ typedef struct cv_step {
     bool sent_notice, got_notice;
 } cv_step;
 
+typedef struct cv_schedule {
+    const covey_comm *comm;
+    cv_step *steps;
+    int count;
+} cv_schedule;
+
 /* What a notice says of the ranks that it has heard from. */
 enum { CV_SOME_ARE_EMPTY = 1, CV_SOME_ARE_NOT_DENSE = 2, CV_SOME_STAY_PORTABLE = 4 };
 
@@ -45,6 +51,7 @@ static inline bool cv_is_exact(const cv_reduction *state) {
 
 /* schedule.c */
 int cv_reduction_schedule(cv_reduction *state);
+void cv_schedule_allreduce(cv_schedule *plan); /* on an intracommunicator; it has at most 32 steps */
 
 /* reduce_tree.c: a stage that takes `partial` through the schedule, and goes on to `after_pass`. */
 int cv_reduction_pass(cv_call *call);

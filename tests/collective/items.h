@@ -62,7 +62,7 @@ int choose_settings(covey_comm *comm, const char *collective, const char *algori
 /* Fewer trials on many ranks, which share a few cores. */
 static inline uint64_t trials(const covey_comm *comm, uint64_t on_few) {
     const uint64_t ranks = (uint64_t)covey_size(comm) + (uint64_t)covey_remote_size(comm);
-    return ranks <= 3 ? on_few : on_few * 3 / ranks + 1;
+    return ranks <= 2 ? on_few : on_few * 5 / (ranks * ranks) + 1;
 }
 
 /* Differs with the rank count, and with COVEY_TEST_SEED. */

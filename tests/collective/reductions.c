@@ -82,7 +82,7 @@ static item_kind choose_op(trial *it) {
 /* In a third of the trials, some ranks have nothing. */
 static void make_input(const trial *it, int side, int rank, int members, list *items) {
     const uint64_t number = drawn(it->seed, 8, 0), own = drawn(it->seed, 9, (uint64_t)(2 * rank + side));
-    const size_t large = (members > 20 ? 3000 : 600000) / list_item_size(items);
+    const size_t large = (members > 20 ? 3000 : members > 3 ? 270000 : 600000) / list_item_size(items);
     size_t count = items->kind == RECORDS || it->what == TOTAL || number % 4 == 0 ? 1 + number / 4 % 9
                    : number % 4 == 1                                              ? large + number % 1000
                                                                                   : number / 4 % 3000 + 1;

@@ -5,6 +5,7 @@
 
 static _Thread_local long successes_left = -1;
 static _Thread_local bool failed;
+static _Thread_local size_t size_limit = SIZE_MAX;
 
 void test_fail_allocation(long successes) {
     successes_left = successes;
@@ -16,7 +17,13 @@ bool test_allocation_failed(void) {
     return failed;
 }
 
-static bool must_fail(void) {
+void test_limit_allocations(size_t bytes) {
+    size_limit = bytes;
+}
+
+static bool must_fail(size_t size) {
+    if (size >= size_limit)
+        return true;
     if (successes_left < 0 || successes_left-- > 0)
         return false;
     failed = true;
@@ -31,22 +38,22 @@ int __real_posix_memalign(void **block, size_t alignment, size_t size);
 char *__real_strdup(const char *text);
 
 void *__wrap_malloc(size_t size) {
-    return must_fail() ? NULL : __real_malloc(size);
+    return must_fail(size) ? NULL : __real_malloc(size);
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-    return must_fail() ? NULL : __real_calloc(count, size);
+    return must_fail(count * size) ? NULL : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *block, size_t size) {
-    return must_fail() ? NULL : __real_realloc(block, size);
+    return must_fail(size) ? NULL : __real_realloc(block, size);
 }
 
 int __wrap_posix_memalign(void **block, size_t alignment, size_t size) {
-    return must_fail() ? ENOMEM : __real_posix_memalign(block, alignment, size);
+    return must_fail(size) ? ENOMEM : __real_posix_memalign(block, alignment, size);
 }
 
 char *__wrap_strdup(const char *text) {
-    return must_fail() ? NULL : __real_strdup(text);
+    return must_fail(strlen(text)) ? NULL : __real_strdup(text);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -86,6 +86,8 @@ int test_take_failures(void);
 void test_fail_allocation(long successes);
 /* Whether that failure has happened. Also stops it. */
 bool test_allocation_failed(void);
+/* Fails each of this thread's allocations of so many bytes or more. SIZE_MAX stops it. */
+void test_limit_allocations(size_t bytes);
 
 /* Seeded random numbers. */
 uint64_t test_random(uint64_t *state);

@@ -23,7 +23,7 @@ typedef struct cv_mpi_pending {
 } cv_mpi_pending;
 
 /* MPICH has about 2,000 communicators in all, and the program needs some. */
-enum { CV_MPI_MOST_GROUPS = 64 };
+enum { CV_MPI_MOST_GROUPS = 32 };
 
 typedef struct cv_mpi_group {
     uint64_t key;

@@ -15,6 +15,14 @@ enum { CV_MPI_IS_SIMULATED = false };
 
 enum { CV_MPI_GROUP_TAG = CV_LAST_TRANSFER_TAG + 1, CV_MPI_RING_SLOTS = 8 };
 
+/* Over UCX, MPICH 5.0 loses a message from another node if a receive from any source is posted after it
+ * came. 4.0 does not. Every version past that is spared the ring, and is probed for packets instead. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40100000
+#define CV_MPI_PROBES true
+#else
+#define CV_MPI_PROBES false
+#endif
+
 /* What a request that is under way stands for: a transfer, or a packet that MPI has yet to send. */
 typedef struct cv_mpi_pending {
     void *token;

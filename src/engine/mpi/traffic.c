@@ -170,6 +170,10 @@ static void start_receive(cv_engine *base, int rank, int tag, void *bytes, size_
 }
 
 void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot) {
+    if (CV_MPI_PROBES) {
+        engine->ring[slot] = MPI_REQUEST_NULL;
+        return;
+    }
     const int result = MPI_Irecv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG,
                                  engine->packet_comm, &engine->ring[slot]);
     cv_mpi_check(engine, result, "MPI_Irecv");
@@ -177,18 +181,35 @@ void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot) {
 
 /* MPI fills the slots in the order in which they were posted, so taking them in turn keeps packets in order.
  * A slot is posted again only here, which keeps that cost off the path from a packet to its answer. */
-static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
+static bool test_slot(cv_mpi_engine *engine, unsigned slot, MPI_Status *status) {
     if (engine->slot_is_lent) {
         engine->slot_is_lent = false;
-        cv_mpi_post_slot(engine, (engine->next_slot - 1) % CV_MPI_RING_SLOTS);
+        cv_mpi_post_slot(engine, (slot - 1) % CV_MPI_RING_SLOTS);
     }
-    const unsigned slot = engine->next_slot % CV_MPI_RING_SLOTS;
-    int arrived = 0, size = 0;
-    MPI_Status status;
-    if (CV_MPI_IS_SIMULATED && engine->ring[slot] == MPI_REQUEST_NULL)
-        status = engine->awaited;
-    else if (!cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, &status), "MPI_Test") || !arrived)
+    if (CV_MPI_IS_SIMULATED && engine->ring[slot] == MPI_REQUEST_NULL) {
+        *status = engine->awaited;
+        return true;
+    }
+    int arrived = 0;
+    return cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, status), "MPI_Test") && arrived;
+}
+
+static bool probe_into_slot(cv_mpi_engine *engine, unsigned slot, MPI_Status *status) {
+    int arrived = 0;
+    int result = MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, engine->packet_comm, &arrived, status);
+    if (!cv_mpi_check(engine, result, "MPI_Iprobe") || !arrived)
         return false;
+    result = MPI_Recv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, status->MPI_SOURCE, status->MPI_TAG,
+                      engine->packet_comm, status);
+    return cv_mpi_check(engine, result, "MPI_Recv");
+}
+
+static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
+    const unsigned slot = engine->next_slot % CV_MPI_RING_SLOTS;
+    MPI_Status status;
+    if (!(CV_MPI_PROBES ? probe_into_slot : test_slot)(engine, slot, &status))
+        return false;
+    int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
     *event = (cv_event){NULL, status.MPI_SOURCE, status.MPI_TAG != 0, engine->slots[slot], (size_t)size};
     engine->next_slot++;

@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What the commands of ./dev share: packages and quiet builds. `root` is the checkout.
 core_packages=(gcc libc6-dev make cmake libxxhash-dev)
-test_packages=(g++ clang libclang-rt-dev libcmocka-dev libopenmpi-dev openmpi-bin libmpich-dev mpich iproute2 python3)
+test_packages=(g++ clang libclang-rt-dev libcmocka-dev libopenmpi-dev openmpi-bin libmpich-dev mpich iproute2 python3
+    libfftw3-mpi-dev qemu-user)
+[[ $(uname -m) == aarch64 ]] || test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 has() {
     local program

@@ -50,6 +50,65 @@ COVEY_ASSERT_(sizeof(covey_transpose_options) == 32, "options have no implicit p
 COVEY_API int covey_plan_transpose(covey_comm *comm, size_t rows, size_t cols, size_t item_bytes,
                                    const covey_transpose_options *options, covey_plan **plan);
 
+enum { COVEY_MOST_AXES = 8 };
+
+/** A rank's piece of an array, and how it lies in the rank's buffer. Members are indexed by the array's axes,
+ *  and those past its last axis are ignored. */
+typedef struct covey_box {
+    /** A box that is wanted may reach past the ends of the array, and then wraps around. */
+    ptrdiff_t start[COVEY_MOST_AXES] COVEY_ZERO_;
+    size_t count[COVEY_MOST_AXES] COVEY_ZERO_;
+    /** Padding, in items, on each side. It is neither read nor written. */
+    size_t before[COVEY_MOST_AXES] COVEY_ZERO_;
+    size_t after[COVEY_MOST_AXES] COVEY_ZERO_;
+    /** The axes from the slowest in memory to the fastest. All zero is C's order: 0, 1, 2, ... */
+    int order[COVEY_MOST_AXES] COVEY_ZERO_;
+    size_t reserved[4] COVEY_ZERO_;
+} covey_box;
+
+COVEY_ASSERT_(sizeof(covey_box) == 320, "boxes have no implicit padding");
+
+/* The helpers are local, and make an empty box of arguments that are out of range. */
+
+/** The box of `rank` when one axis is split over `size` ranks, as by covey_block. */
+COVEY_API covey_box covey_slab(int axes, const size_t *shape, int axis, int rank, int size);
+
+/** The box of `rank` in a grid of `size_a` x `size_b` ranks: `axis_a` is split by rank / size_b, and `axis_b`
+ *  by rank % size_b. */
+COVEY_API covey_box covey_pencil(int axes, const size_t *shape, int axis_a, int axis_b, int rank, int size_a,
+                                 int size_b);
+
+/** The box grown by `widths[axis]` items on both sides. An empty box stays empty. */
+COVEY_API covey_box covey_halo(int axes, covey_box box, const size_t *widths);
+
+/** The box with that much more padding instead, so that it lies in its buffer as it does within its halo. */
+COVEY_API covey_box covey_padded(int axes, covey_box box, const size_t *widths);
+
+/** The place in the box's buffer, counted in items, of the item with this index of the whole array; or
+ *  SIZE_MAX if the box does not hold it. The index does not wrap: -1 is the item before 0 in a halo. */
+COVEY_API size_t covey_box_place(int axes, const covey_box *box, const ptrdiff_t *index);
+
+/** Make one with COVEY_REDISTRIBUTE. The members are as for a transpose. */
+typedef struct covey_redistribute_options {
+    size_t size COVEY_ZERO_;
+    /** For halos: each item that a rank has must already lie where it wants it, and the rest is filled in. */
+    bool in_place COVEY_ZERO_;
+    bool measure COVEY_ZERO_;
+    bool reserved[2] COVEY_ZERO_;
+    int algorithm COVEY_ZERO_;
+} covey_redistribute_options;
+
+COVEY_ASSERT_(sizeof(covey_redistribute_options) == 16, "options have no implicit padding");
+
+#define COVEY_REDISTRIBUTE(...) COVEY_SIZED_(covey_redistribute_options, __VA_ARGS__)
+
+/** Collective. Plans the move of an array of this shape from the boxes that the ranks have, which hold each
+ *  item exactly once, to those that they want, which may overlap. A NULL box is empty, and `options` may be
+ *  NULL. Nothing that the arguments point to is kept. Errors are as for covey_plan_transpose. */
+COVEY_API int covey_plan_redistribute(covey_comm *comm, int axes, const size_t *shape, size_t item_bytes,
+                                      const covey_box *have, const covey_box *want,
+                                      const covey_redistribute_options *options, covey_plan **plan);
+
 /** Local. The room that one buffer needs on this rank: the larger of its input and its output. */
 COVEY_API size_t covey_plan_bytes(const covey_plan *plan);
 

@@ -5,14 +5,18 @@
 
 cv_load cv_course_load(const cv_course *course, cv_way way) {
     cv_load load = {0};
+    size_t for_peer = 0;
+    cv_part part = {.peer = -1};
     for (size_t i = 0; i < course->part_count[way]; i++) {
-        cv_part part;
+        const int last_peer = part.peer;
         course->part(course, way, i, &part);
         const size_t tile_bytes = cv_part_tile_bytes(&part);
         load.tile_count += part.tile_count;
         load.largest_tile = cv_max(load.largest_tile, tile_bytes);
         load.most_tiles_in_part = cv_max(load.most_tiles_in_part, part.tile_count);
         load.largest_tiles += tile_bytes;
+        for_peer = (part.peer == last_peer ? for_peer : 0) + tile_bytes;
+        load.most_for_peer = cv_max(load.most_for_peer, for_peer);
     }
     return load;
 }

@@ -12,7 +12,7 @@ typedef enum cv_way { CV_OUTGOING, CV_INCOMING, CV_STAYING, CV_WAY_COUNT } cv_wa
 
 /* How the output comes to share its buffer with the input, if it does. */
 typedef enum cv_placement {
-    CV_APART,
+    CV_OUT_OF_PLACE,
     CV_SWAPPED, /* each tile that comes takes the place of the one that has just left */
     CV_PAGED,   /* see paging.h */
     CV_AROUND   /* the input stays where it is, and the rest of the output lies around it */
@@ -26,6 +26,7 @@ struct cv_course {
     size_t part_count[CV_WAY_COUNT];
     size_t bytes[2]; /* the room of the input and of the output */
     cv_placement placement;
+    size_t table_bytes; /* what it keeps of its parts */
 
     /* The same on all ranks. */
     size_t largest_part, most_parts, largest_share;
@@ -35,7 +36,8 @@ struct cv_course {
 /* Sums over the parts of one way. */
 typedef struct cv_load {
     size_t tile_count, largest_tile, most_tiles_in_part;
-    size_t largest_tiles; /* the bytes of one tile from each part */
+    size_t largest_tiles,
+        most_for_peer; /* the bytes of one tile from each part: in all, and for any one peer */
 } cv_load;
 
 cv_load cv_course_load(const cv_course *course, cv_way way);

@@ -1,5 +1,6 @@
 /* Executions. No rank touches any data before all are known to be in the call with good buffers: a blocking
  * call learns that from a vote, and a non-blocking one from a round of messages. */
+#include "array/alltoall.h"
 #include "array/direct.h"
 #include "array/pipeline.h"
 #include "message/wait.h"
@@ -29,7 +30,7 @@ static int check_buffers(const cv_passage *passage) {
                         !in && in_bytes > 0 ? "input" : "output", !in && in_bytes > 0 ? in_bytes : out_bytes);
     if (in_bytes == 0 || out_bytes == 0)
         return COVEY_OK;
-    if (course->placement != CV_APART)
+    if (course->placement != CV_OUT_OF_PLACE)
         return in == out
                    ? COVEY_OK
                    : CV_ERROR(COVEY_ERR_ARGUMENT,
@@ -116,7 +117,7 @@ static void prepare(execution *run, covey_plan *plan, const void *in, void *out,
                        .send.done = true,
                        .receive.done = true};
     /* In place, a rank without output may still have an input whose pages are lent out. */
-    if (plan->course->placement != CV_APART && plan->course->bytes[CV_TO] == 0)
+    if (plan->course->placement != CV_OUT_OF_PLACE && plan->course->bytes[CV_TO] == 0)
         run->passage.out = (unsigned char *)in;
     cv_job_init(&run->job, &kind, plan->comm, call);
     run->job.label.operation = CV_EXECUTE;
@@ -127,22 +128,43 @@ static bool has_turn(cv_wait *wait) {
     return is_first(wait->arg) || wait->scope->has_failed;
 }
 
-static int execute(execution *run) {
+/* The vote binds the ranks only until the engine's calls are over. */
+static int hand_over(execution *run) {
     cv_job *job = &run->job;
-    cv_passage *passage = &run->passage;
-    cv_job_wait(job, has_turn, run);
-    cv_term terms[] = {{NULL, !cv_direct_is_possible(passage)},
-                       {NULL, passage->plan->outbox.view_count},
-                       {plan_term, passage->plan->number}};
-    CV_TRY(cv_consent(job, check_buffers(passage), terms, sizeof terms / sizeof *terms));
-    if (terms[0].value == 0 && terms[1].value > 0)
-        CV_TRY(cv_direct_open(passage, job));
+    cv_alltoall_run(&run->passage);
+    leave_queue(run);
+    if (job->comm->endpoint->engine->fault)
+        cv_job_refuse_start(job);
+    return COVEY_OK;
+}
+
+static int run_pipeline(execution *run) {
+    cv_job *job = &run->job;
     run->phase = QUEUED;
     cv_job_wake(job);
     const int code = cv_job_await(job);
-    if (passage->is_direct)
+    if (run->passage.is_direct)
         CV_TRY(cv_vote_bound(job, NULL, 0));
-    return code == COVEY_OK ? code : cv_comm_check(job->comm, job->call);
+    /* A guard that failed while the job had nothing under way has not interrupted it. */
+    return code == COVEY_OK && run->phase == ENDED ? code : cv_comm_check(job->comm, job->call);
+}
+
+static int execute(execution *run) {
+    enum { NO_ALLTOALL, NO_DIRECT_READS, NEIGHBOURS, PLAN, TERM_COUNT };
+    cv_job *job = &run->job;
+    cv_passage *passage = &run->passage;
+    const covey_plan *plan = passage->plan;
+    cv_job_wait(job, has_turn, run);
+    cv_term terms[] = {[NO_ALLTOALL] = {NULL, !cv_alltoall_is_possible(plan)},
+                       [NO_DIRECT_READS] = {NULL, !cv_direct_is_possible(passage)},
+                       [NEIGHBOURS] = {NULL, plan->outbox.view_count},
+                       [PLAN] = {plan_term, plan->number}};
+    CV_TRY(cv_consent(job, check_buffers(passage), terms, TERM_COUNT));
+    if (!terms[NO_ALLTOALL].value)
+        return hand_over(run);
+    if (!terms[NO_DIRECT_READS].value && terms[NEIGHBOURS].value > 0)
+        CV_TRY(cv_direct_open(passage, job));
+    return run_pipeline(run);
 }
 
 int covey_execute(covey_plan *plan, const void *in, void *out) {

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SMALLEST_PAGE = 64, PAGES_IN_TILE = 64, SMALLEST_TILE = 256, BASE_ALLOWANCE = 4 << 20 };
+enum { SMALLEST_PAGE = 64, LINED_PAGE = 2048, PAGES_IN_TILE = 64, SMALLEST_TILE = 256, BASE_ALLOWANCE = 4 << 20 };
 
 /* A page holds the leaf with this number, or else: */
 enum { UNUSED = -1, CLAIMED = -2 };
@@ -43,18 +43,18 @@ size_t cv_paging_tile_limit(size_t share, int ranks) {
 __attribute__((always_inline)) static inline void visit_pages(cv_paging *paging, cv_move tile, cv_end end,
                                                               page_visitor *visit) {
     cv_move_sort(&tile, end);
-    const int shift = __builtin_ctzl(paging->page_bytes);
+    const size_t page_bytes = paging->page_bytes, paged_bytes = paging->page_count * page_bytes;
     size_t run = tile.item, outer = tile.axis_count;
     for (; outer > 0; outer--) {
         const cv_axis *axis = &tile.axes[outer - 1];
-        if (axis->count > 1 && axis->stride[end] >= run + paging->page_bytes)
+        if (axis->count > 1 && axis->stride[end] >= run + page_bytes)
             break;
         run += (axis->count - 1) * axis->stride[end];
     }
     size_t place[CV_MOST_AXES] = {0};
     do {
-        const size_t past = cv_min(((tile.offset[end] + run - 1) >> shift) + 1, paging->page_count);
-        for (size_t page = tile.offset[end] >> shift; page < past; page++)
+        const size_t past = cv_min(tile.offset[end] + run, paged_bytes);
+        for (size_t page = tile.offset[end] / page_bytes; page * page_bytes < past; page++)
             visit(paging, page);
     } while (cv_move_step(&tile, outer, place, tile.offset));
 }
@@ -213,10 +213,10 @@ static size_t choose_page_bytes(const cv_course *course) {
     const size_t share = cv_max(course->bytes[CV_FROM], course->bytes[CV_TO]);
     /* The accounts take 20 bytes a page, and a page's number must fit its type with room to spare. */
     const size_t most_pages = cv_min((BASE_ALLOWANCE + share / 16) / 64, INT32_MAX / 16);
-    size_t page_bytes = SMALLEST_PAGE;
-    while (page_bytes * PAGES_IN_TILE < largest || share / page_bytes > most_pages)
-        page_bytes *= 2;
-    return page_bytes;
+    const size_t least = cv_max(share / most_pages, SMALLEST_PAGE);
+    /* A whole number of pages to a tile wastes none. */
+    const size_t page_bytes = cv_divide_up(largest, cv_max(cv_min(largest / least, PAGES_IN_TILE), 1));
+    return cv_max(page_bytes < LINED_PAGE ? page_bytes : cv_divide_up(page_bytes, CV_LINE) * CV_LINE, least / 2);
 }
 
 /* Zeroed memory for `count` things, or NULL; either way it adds them to `bytes`. */

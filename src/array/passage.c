@@ -13,6 +13,14 @@ static void unpack(const cv_passage *passage, const cv_move *tile, const unsigne
     cv_move_run(cv_move_packed(tile, CV_FROM), plan->kernels, plan->tactic.streams, packed, passage->out);
 }
 
+void cv_passage_start(const cv_passage *passage, cv_cursor cursors[CV_WAY_COUNT]) {
+    const covey_plan *plan = passage->plan;
+    for (cv_way way = 0; way < CV_WAY_COUNT; way++)
+        cv_cursor_start(&cursors[way], plan->course, way);
+    if (plan->paging)
+        cv_paging_start(plan->paging, passage->out);
+}
+
 void cv_passage_pack(const cv_passage *passage, const cv_ticket *ticket, unsigned char *packed) {
     pack(passage->plan, &ticket->move, passage->in, packed);
     if (passage->plan->paging)

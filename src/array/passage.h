@@ -25,6 +25,9 @@ static inline cv_ticket cv_ticket_at(const cv_cursor *cursor) {
                        cursor->tile, cursor->part.peer, cv_cursor_tile(cursor)};
 }
 
+/* Only one passage at a time may use a plan. This sets a cursor at the start of each way. */
+void cv_passage_start(const cv_passage *passage, cv_cursor cursors[CV_WAY_COUNT]);
+
 void cv_passage_pack(const cv_passage *passage, const cv_ticket *ticket, unsigned char *packed);
 void cv_passage_unpack(const cv_passage *passage, const cv_ticket *ticket, const unsigned char *packed);
 

@@ -3,7 +3,6 @@
  * messages also order the two ranks' accesses to the slot. */
 #include "array/pipeline.h"
 
-#include "array/paging.h"
 #include "base/memory.h"
 
 /* A blocked receiver takes in whatever is sent ahead. A synchronous send now and then bounds that. */
@@ -51,13 +50,10 @@ int cv_pipeline_create(covey_plan *plan) {
 void cv_pipeline_start(const cv_passage *passage) {
     const covey_plan *plan = passage->plan;
     cv_pipeline *line = plan->pipeline;
-    for (cv_way way = 0; way < CV_WAY_COUNT; way++)
-        cv_cursor_start(&line->cursors[way], plan->course, way);
+    cv_passage_start(passage, line->cursors);
     line->sent = line->freed = line->posted = line->unpacked = 0;
     for (size_t i = 0; i < plan->slot_count; i++)
         line->slots[i].arrival.receipt.done = true;
-    if (plan->paging)
-        cv_paging_start(plan->paging, passage->out);
 }
 
 static const cv_view *ring_of(const covey_plan *plan, int member) {
@@ -66,7 +62,7 @@ static const cv_view *ring_of(const covey_plan *plan, int member) {
 
 /* Whether a message may use the program's memory at one end of this tile. */
 static bool needs_no_slot(const covey_plan *plan, const cv_move *tile, cv_end end) {
-    return plan->course->placement == CV_APART && cv_move_is_packed(tile, end);
+    return plan->course->placement == CV_OUT_OF_PLACE && cv_move_is_packed(tile, end);
 }
 
 static void depart(const cv_passage *passage, cv_job *job, const cv_ticket *ticket) {
@@ -150,7 +146,8 @@ static bool has_room(const covey_plan *plan, const cv_ticket *ticket) {
 static bool receive_next(const cv_passage *passage, cv_job *job) {
     const covey_plan *plan = passage->plan;
     cv_pipeline *line = plan->pipeline;
-    if (line->unpacked == line->posted)
+    /* A receive that a failure has withdrawn is done too, but has brought nothing. */
+    if (line->unpacked == line->posted || job->is_interrupted)
         return false;
     const size_t place = line->unpacked % plan->slot_count;
     arrival *tile = &line->slots[place].arrival;

@@ -11,7 +11,6 @@ enum { CV_TILE_LANE = 1, CV_RECEIPT_LANE, CV_OPENING_LANE };
 /* Sets the plan's `pipeline`, a block from malloc, and adds to its scratch. */
 int cv_pipeline_create(covey_plan *plan);
 
-/* One passage at a time may use a plan's pipeline. */
 void cv_pipeline_start(const cv_passage *passage);
 
 /* Does a little work, and returns as a job's `advance` does. After COVEY_OK nothing is under way. */

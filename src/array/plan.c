@@ -1,20 +1,13 @@
 /* The life of a plan, and the memory that it keeps. */
 #include "array/plan.h"
 
+#include "array/alltoall.h"
 #include "array/paging.h"
 #include "array/pipeline.h"
+#include "array/tactic.h"
 #include "base/memory.h"
 
-enum {
-    KIB = 1 << 10,
-    MIB = 1 << 20,
-    SMALLEST_TILE = 32 * KIB,
-    LARGEST_TILE = 256 * KIB,
-    LEAST_STREAMED = 4 * MIB,
-    BOX_BYTES = 768 * KIB,
-    FEWEST_SLOTS = 3,
-    MOST_SLOTS = 64
-};
+enum { BOX_BYTES = 768 << 10, FEWEST_SLOTS = 3, MOST_SLOTS = 64, LEAST_GATHERED_TILE = 16 };
 
 int cv_check_brief(const covey_comm *comm, size_t item_bytes, int setting, cv_brief *brief) {
     if (comm->remote_size > 0)
@@ -30,22 +23,21 @@ int cv_check_brief(const covey_comm *comm, size_t item_bytes, int setting, cv_br
     return COVEY_OK;
 }
 
-cv_tactic cv_tactic_guess(const cv_course *course, int algorithm) {
-    /* A part should be several tiles, or nothing overlaps. */
-    size_t tile_bytes = SMALLEST_TILE;
-    while (tile_bytes < LARGEST_TILE && tile_bytes < course->largest_part / 8)
-        tile_bytes *= 2;
-    return (cv_tactic){algorithm == COVEY_EXCHANGE_AUTO ? COVEY_EXCHANGE_DIRECT : algorithm, tile_bytes,
-                       course->largest_share >= LEAST_STREAMED && course->placement == CV_APART};
+int cv_brief_agree(cv_brief *brief, cv_job *job, int code, cv_term *terms, size_t term_count) {
+    for (size_t i = 0; i < term_count; i++)
+        brief->fingerprint = cv_mix(brief->fingerprint + 1, terms[i].value);
+    return cv_consent(job, code, terms, term_count);
 }
 
 static void unequip(covey_plan *plan) {
     cv_commons_close(&plan->outbox);
     free(plan->inbox);
     free(plan->pipeline);
+    free(plan->alltoall);
     cv_paging_free(plan->paging);
     plan->inbox = NULL;
     plan->pipeline = NULL;
+    plan->alltoall = NULL;
     plan->paging = NULL;
 }
 
@@ -82,54 +74,41 @@ static int allocate_private(covey_plan *plan, size_t box_bytes) {
         return CV_OUT_OF_MEMORY(bytes);
     plan->inbox = block;
     plan->staging = plan->inbox + box_bytes;
-    plan->scratch_bytes = box_bytes + bytes;
+    plan->scratch_bytes = box_bytes + bytes + plan->course->table_bytes;
     CV_TRY(cv_pipeline_create(plan));
+    if (cv_alltoall_is_offered(plan))
+        CV_TRY(cv_alltoall_create(plan));
     return plan->course->placement == CV_PAGED
                ? cv_paging_create(plan->course, &plan->paging, &plan->scratch_bytes)
                : COVEY_OK;
+}
+
+static int count_stages(covey_plan *plan, cv_job *job) {
+    cv_term stages = {NULL, 1};
+    for (cv_way way = 0; way < CV_WAY_COUNT; way++)
+        stages.value = cv_max(stages.value, plan->loads[way].most_tiles_in_part);
+    CV_TRY(cv_consent(job, COVEY_OK, &stages, 1));
+    plan->course->stage_count = stages.value;
+    return COVEY_OK;
 }
 
 int cv_plan_equip(covey_plan *plan, cv_job *job, cv_tactic tactic) {
     cv_course *course = plan->course;
     unequip(plan);
     plan->tactic = tactic;
-    course->tile_bytes = tactic.tile_bytes;
+    const bool gathers = cv_alltoall_is_offered(plan);
+    const size_t gathered_tile =
+        cv_max(CV_ALLTOALL_BYTES / cv_max(course->most_parts, 1), LEAST_GATHERED_TILE);
+    course->tile_bytes = gathers ? cv_min(tactic.tile_bytes, gathered_tile) : tactic.tile_bytes;
     course->stage_count = 1;
     size_slots(plan);
-    if (course->placement == CV_PAGED) {
-        cv_term stages = {NULL, 1};
-        for (cv_way way = 0; way < CV_WAY_COUNT; way++)
-            stages.value = cv_max(stages.value, plan->loads[way].most_tiles_in_part);
-        CV_TRY(cv_consent(job, COVEY_OK, &stages, 1));
-        course->stage_count = stages.value;
-    }
-    const size_t box_bytes = plan->slot_count * plan->slot_bytes;
+    if (gathers || course->placement == CV_PAGED)
+        CV_TRY(count_stages(plan, job));
+    size_t box_bytes = plan->slot_count * plan->slot_bytes;
+    for (cv_way way = CV_OUTGOING; gathers && way <= CV_INCOMING; way++)
+        box_bytes = cv_max(box_bytes, cv_divide_up(plan->loads[way].largest_tiles, CV_LINE) * CV_LINE);
     return cv_commons_open(&plan->outbox, job, allocate_private(plan, box_bytes), box_bytes,
                            tactic.algorithm >= COVEY_EXCHANGE_RING);
-}
-
-static void describe(covey_plan *plan, const cv_brief *brief) {
-    static const char *const placements[] = {
-        [CV_APART] = "out of place",
-        [CV_SWAPPED] = "in place, by swapping tiles",
-        [CV_PAGED] = "in place, through pages",
-        [CV_AROUND] = "in place, around the input",
-    };
-    char *text = plan->description;
-    const size_t room = sizeof plan->description, neighbours = plan->outbox.view_count;
-    const size_t others = (size_t)plan->comm->size - 1 - neighbours;
-    cv_append(text, room, "%s on %d rank%s, %s; ", brief->subject, plan->comm->size,
-              plan->comm->size == 1 ? "" : "s", placements[plan->course->placement]);
-    if (neighbours > 0)
-        cv_append(text, room, "shared ring with %zu%s; ", neighbours,
-                  plan->tactic.algorithm == COVEY_EXCHANGE_DIRECT && plan->course->placement == CV_APART
-                      ? ", or direct reads of a shared input"
-                      : "");
-    if (others > 0)
-        cv_append(text, room, "pairwise messages with %zu; ", others);
-    cv_append(text, room, "%s kernels, tiles of up to %zu bytes%s; %zu KiB of scratch", plan->kernels->name,
-              plan->slot_bytes, plan->tactic.streams ? ", streaming stores" : "",
-              cv_divide_up(plan->scratch_bytes, KIB));
 }
 
 int cv_plan_create(cv_job *job, int code, cv_course *course, const cv_brief *brief, covey_plan **made) {
@@ -158,14 +137,24 @@ int cv_plan_create(cv_job *job, int code, cv_course *course, const cv_brief *bri
                          .references = 1,
                          .number = comm->calls,
                          .course = course,
+                         .brief = *brief,
                          .kernels = comm->settings.array_kernels ? &cv_reference_kernels : cv_best_kernels()};
     cv_list_init(&plan->executions);
     comm->references++;
     /* After an error it is left to its guard, since messages may still be landing in its memory. */
     cv_scope_adopt(comm->scope, &plan->resource);
-    CV_TRY(cv_plan_equip(plan, job, cv_tactic_guess(course, brief->algorithm)));
-    describe(plan, brief);
     *made = plan;
+    return cv_tactic_choose(plan, job);
+}
+
+int cv_plan_deliver(cv_job *job, int code, covey_plan *made, covey_plan **plan) {
+    code = cv_job_end(job, code, NULL);
+    if (code != COVEY_OK || !made)
+        return code;
+    if (made->brief.measure && made->origin != CV_RECALLED)
+        CV_TRY(cv_tactic_measure(made, job->call, job->label.operation));
+    cv_plan_describe(made);
+    *plan = made;
     return COVEY_OK;
 }
 
@@ -175,10 +164,6 @@ size_t covey_plan_bytes(const covey_plan *plan) {
 
 size_t covey_plan_scratch_bytes(const covey_plan *plan) {
     return plan ? plan->scratch_bytes : 0;
-}
-
-const char *covey_plan_describe(const covey_plan *plan) {
-    return plan ? plan->description : "no plan";
 }
 
 int covey_plan_free(covey_plan *plan) {

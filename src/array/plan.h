@@ -7,7 +7,7 @@
 
 #include <covey/array.h>
 
-enum { CV_SUBJECT_ROOM = 160, CV_DESCRIPTION_ROOM = 512 };
+enum { CV_SHAPE_ROOM = 192, CV_KEY_ROOM = 288, CV_DESCRIPTION_ROOM = 512 };
 
 /* What measuring may vary. The ranks agree on it. */
 typedef struct cv_tactic {
@@ -20,8 +20,10 @@ typedef struct cv_tactic {
 typedef struct cv_brief {
     int algorithm;
     bool measure;
-    char subject[CV_SUBJECT_ROOM]; /* the problem in words */
-    uint64_t fingerprint;          /* of the whole problem, the same on all ranks */
+    const char *kind; /* the first word of its key in the tuning profile */
+    char shape[CV_SHAPE_ROOM];
+    size_t item;
+    uint64_t fingerprint; /* of the whole problem */
 } cv_brief;
 
 struct covey_plan {
@@ -32,7 +34,9 @@ struct covey_plan {
     cv_link executions;
 
     cv_course *course; /* at the start of a malloc block */
+    cv_brief brief;
     cv_tactic tactic;
+    enum { CV_GUESSED, CV_MEASURED, CV_RECALLED } origin;
     const cv_kernels *kernels;
     cv_load loads[CV_WAY_COUNT];
 
@@ -41,14 +45,18 @@ struct covey_plan {
     unsigned char *inbox, *staging; /* one block; staging has two slots */
     size_t slot_bytes, slot_count;
     struct cv_pipeline *pipeline;
+    struct cv_alltoall *alltoall;
     struct cv_paging *paging;
 
     size_t scratch_bytes;
-    char description[CV_DESCRIPTION_ROOM];
+    char key[CV_KEY_ROOM], description[CV_DESCRIPTION_ROOM];
 };
 
 /* The checks that every kind of plan needs. It replaces COVEY_EXCHANGE_AUTO with the setting. */
 int cv_check_brief(const covey_comm *comm, size_t item_bytes, int setting, cv_brief *brief);
+
+/* As cv_consent, for the terms that define the problem; it adds them to the fingerprint. */
+int cv_brief_agree(cv_brief *brief, cv_job *job, int code, cv_term *terms, size_t term_count);
 
 /* The last step of a blocking collective job; `code` is as for cv_consent. It takes over the course, which
  * may be NULL after an error. */
@@ -60,7 +68,9 @@ int cv_plan_equip(covey_plan *plan, cv_job *job, cv_tactic tactic);
 /* With the lock. */
 void cv_plan_release(covey_plan *plan);
 
-/* The tactic that serves a course well without measuring. */
-cv_tactic cv_tactic_guess(const cv_course *course, int algorithm);
+/* Ends that job with `code`, measures the plan if that is wanted, and hands it to the program. */
+int cv_plan_deliver(cv_job *job, int code, covey_plan *made, covey_plan **plan);
+
+void cv_plan_describe(covey_plan *plan);
 
 #endif

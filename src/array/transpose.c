@@ -8,17 +8,6 @@
 
 enum { FIRST_OPTIONS_SIZE = 32 };
 
-covey_range covey_block(size_t n, size_t block, int rank, int size) {
-    if (rank < 0 || rank >= size)
-        return (covey_range){.start = n};
-    if (block == 0)
-        block = cv_divide_up(n, (size_t)size);
-    size_t start;
-    if (__builtin_mul_overflow(block, (size_t)rank, &start) || start > n)
-        start = n;
-    return (covey_range){.start = start, .count = cv_min(block, n - start)};
-}
-
 static covey_range rows_of(const cv_transpose *whole, int rank) {
     return covey_block(whole->rows, whole->options.row_block, rank, whole->size);
 }
@@ -73,7 +62,7 @@ void cv_transpose_lay_out(cv_transpose *transpose) {
         .part_count = {rounds, rounds, 1},
         .bytes = {rows_of(transpose, transpose->rank).count * transpose->cols * item,
                   cols_of(transpose, transpose->rank).count * transpose->rows * item},
-        .placement = !options->in_place ? CV_APART : (is_symmetric ? CV_SWAPPED : CV_PAGED),
+        .placement = !options->in_place ? CV_OUT_OF_PLACE : (is_symmetric ? CV_SWAPPED : CV_PAGED),
         .largest_part = options->row_block * options->col_block * item,
         .most_parts = rounds,
     };
@@ -93,7 +82,10 @@ static int check(const covey_comm *comm, cv_transpose *whole, const covey_transp
                  cv_brief *brief) {
     covey_transpose_options *options = &whole->options;
     CV_TRY(cv_read_options(given, options, sizeof *options, FIRST_OPTIONS_SIZE, "COVEY_TRANSPOSE"));
-    *brief = (cv_brief){.algorithm = options->algorithm, .measure = options->measure};
+    *brief = (cv_brief){.kind = "transpose",
+                        .item = whole->item,
+                        .algorithm = options->algorithm,
+                        .measure = options->measure};
     CV_TRY(cv_check_brief(comm, whole->item, comm->settings.transpose_algorithm, brief));
     ptrdiff_t items, bytes;
     if (__builtin_mul_overflow(whole->rows, whole->cols, &items) ||
@@ -117,12 +109,8 @@ static int plan_transpose(cv_job *job, cv_transpose *whole, const covey_transpos
                        {".in_place", options->in_place},
                        {".transposed_in", options->transposed_in},
                        {".transposed_out", options->transposed_out}};
-    CV_TRY(cv_consent(job, code, terms, sizeof terms / sizeof *terms));
-    for (size_t i = 0; i < sizeof terms / sizeof *terms; i++)
-        brief.fingerprint = cv_mix(brief.fingerprint, terms[i].value);
-    cv_append(brief.subject, sizeof brief.subject, "transpose of %zu x %zu items of %zu bytes%s%s",
-              whole->rows, whole->cols, whole->item, options->transposed_in ? ", transposed in" : "",
-              options->transposed_out ? ", transposed out" : "");
+    CV_TRY(cv_brief_agree(&brief, job, code, terms, sizeof terms / sizeof *terms));
+    cv_append(brief.shape, sizeof brief.shape, "%zu x %zu", whole->rows, whole->cols);
     cv_transpose_lay_out(whole);
     cv_transpose *kept = malloc(sizeof *kept);
     if (kept)
@@ -141,7 +129,5 @@ int covey_plan_transpose(covey_comm *comm, size_t rows, size_t cols, size_t item
     int code = cv_begin_collective(&job, comm, __func__, CV_PLAN_TRANSPOSE);
     if (code == COVEY_OK)
         code = plan_transpose(&job, &whole, options, &made);
-    CV_TRY(cv_job_end(&job, code, NULL));
-    *plan = made;
-    return COVEY_OK;
+    return cv_plan_deliver(&job, code, made, plan);
 }

@@ -20,21 +20,24 @@ cv_native *cv_native_create(cv_call *call, cv_native_kind kind, cv_stage *if_don
     return native;
 }
 
-static int describe_group(cv_call *call, cv_native_group *group) {
-    const covey_comm *comm = call->job.comm;
+static bool is_everyone(const covey_comm *comm) {
     const cv_group *members = &comm->members;
-    *group = (cv_native_group){.count = members->size};
-    if (!members->roster && members->stride == 1 && members->size == comm->endpoint->engine->size)
-        return COVEY_OK;
-    int *ranks = cv_stock_take(&call->stock, (size_t)members->size * sizeof *ranks);
-    if (!ranks)
-        return COVEY_ERR_MEMORY;
-    for (int member = 0; member < members->size; member++) {
-        ranks[member] = cv_group_rank(members, member);
-        group->key = cv_mix(group->key + 1, (uint64_t)ranks[member]);
+    return !members->roster && members->stride == 1 && members->size == comm->endpoint->engine->size;
+}
+
+cv_native_group cv_native_group_of(const covey_comm *comm, int *ranks) {
+    cv_native_group group = {.ranks = is_everyone(comm) ? NULL : ranks, .count = comm->members.size};
+    for (int member = 0; group.ranks && member < group.count; member++) {
+        ranks[member] = cv_group_rank(&comm->members, member);
+        group.key = cv_mix(group.key + 1, (uint64_t)ranks[member]);
     }
-    group->ranks = ranks;
-    return COVEY_OK;
+    return group;
+}
+
+/* Two threads could enter the one communicator that a group has in different orders. */
+bool cv_native_admits(const covey_comm *comm, const cv_native_group *group) {
+    cv_engine *engine = comm->endpoint->engine;
+    return comm->endpoint->threads != CV_THREADS_MULTIPLE && engine->native->admits(engine, group);
 }
 
 static void run_in_pieces(cv_engine *engine, const cv_native_group *group, const cv_native *native,
@@ -54,8 +57,11 @@ static int hand_over(cv_call *call) {
     const cv_native *native = call->native;
     const covey_comm *comm = call->job.comm;
     cv_engine *engine = comm->endpoint->engine;
-    cv_native_group group;
-    CV_TRY(describe_group(call, &group));
+    int *ranks = NULL;
+    if (!is_everyone(comm) &&
+        !(ranks = cv_stock_take(&call->stock, (size_t)comm->members.size * sizeof *ranks)))
+        return COVEY_ERR_MEMORY;
+    const cv_native_group group = cv_native_group_of(comm, ranks);
     size_t piece_limit = comm->settings.piece_limit;
     if (native->call.kind >= CV_NATIVE_REDUCE)
         piece_limit = cv_min(piece_limit, REDUCTION_PIECE);
@@ -64,10 +70,8 @@ static int hand_over(cv_call *call) {
         !(scratch = cv_stock_take(
               &call->stock, cv_min(piece_limit + native->number_size, native->count * native->number_size))))
         return COVEY_ERR_MEMORY;
-    /* Two threads could enter the one communicator that a group has in different orders. */
-    const bool refuses = native->is_unfit || native->largest_part > piece_limit ||
-                         comm->endpoint->threads == CV_THREADS_MULTIPLE ||
-                         !engine->native->admits(engine, &group);
+    const bool refuses =
+        native->is_unfit || native->largest_part > piece_limit || !cv_native_admits(comm, &group);
     uint64_t words[] = {refuses, ~(uint64_t)piece_limit};
     CV_TRY(cv_vote(&call->job, words, 2));
     if (words[0] == 0 && native->count > 0)

@@ -36,3 +36,62 @@ LARGE_TEST(many_random_transposes_follow_the_formulas_at_1_to_17_ranks) {
     for (uint64_t ranks = 1; ranks <= 17; ranks++)
         assert_ok(covey_run_threads((int)ranks, check_many, &ranks));
 }
+
+RANK_TEST(every_exchange_serves_every_layout_in_and_out_of_place) {
+    for (int i = 0; i < 4 * 8 * 2; i++) {
+        const bool is_square = i / 32;
+        const matrix whole = {is_square ? 67 : 90, 67, 8,
+                              *COVEY_TRANSPOSE(.in_place = i & 1, .transposed_in = i & 2,
+                                               .transposed_out = i & 4, .algorithm = 1 + i / 8 % 4),
+                              .is_shared = i / 8 % 4 == 3};
+        COVEY_TRY(matrix_check(comm, &whole));
+    }
+    return COVEY_OK;
+}
+
+RANK_TEST(a_rank_that_holds_nothing_may_pass_null) {
+    const int rank = covey_rank(comm), size = covey_size(comm);
+    for (int in_place = 0; in_place < 2; in_place++)
+        for (size_t cols = 0; cols <= 10; cols += 5) {
+            const matrix whole = {5, cols, 8, *COVEY_TRANSPOSE(.in_place = in_place), .skew = 0};
+            unsigned char in[400], other[400], *out = in_place ? in : other;
+            covey_plan *plan;
+            CHECK_OK(matrix_plan(comm, &whole, &plan));
+            matrix_fill(comm, &whole, in);
+            CHECK_OK(covey_execute(plan, covey_block(5, 0, rank, size).count * cols > 0 ? in : NULL,
+                                   covey_block(cols, 0, rank, size).count > 0 ? out : NULL));
+            CHECK(matrix_is_output(comm, &whole, out));
+        }
+    return COVEY_OK;
+}
+
+RANK_TEST(a_transpose_runs_on_part_of_the_ranks_in_any_order) {
+    covey_comm *part;
+    CHECK_OK(covey_split(comm, covey_rank(comm) % 2, -covey_rank(comm), &part));
+    for (int algorithm = COVEY_EXCHANGE_PAIRWISE; algorithm <= COVEY_EXCHANGE_DIRECT; algorithm++)
+        COVEY_TRY(matrix_check(
+            part, &(matrix){301, 200, 8, *COVEY_TRANSPOSE(.algorithm = algorithm), .is_shared = true}));
+    return COVEY_OK;
+}
+
+RANK_TEST(scratch_and_planning_do_not_grow_with_an_array_out_of_place) {
+    for (int algorithm = COVEY_EXCHANGE_AUTO; algorithm <= COVEY_EXCHANGE_DIRECT; algorithm++) {
+        covey_plan *plan;
+        CHECK_OK(covey_plan_transpose(comm, 1 << 25, 30000001, 16, COVEY_TRANSPOSE(.algorithm = algorithm),
+                                      &plan));
+        CHECK(covey_plan_scratch_bytes(plan) > 0 && covey_plan_scratch_bytes(plan) <= 8 << 20);
+        CHECK_OK(covey_plan_free(plan));
+    }
+    return COVEY_OK;
+}
+
+/* Rank 0 holds it all before, and about half after. */
+LARGE_RANK_TEST(a_share_of_more_than_two_gibibytes_is_exact) {
+    for (int i = 0; i < 3; i++)
+        COVEY_TRY(matrix_check(
+            comm, &(matrix){16411, 16400, 8,
+                            *COVEY_TRANSPOSE(.row_block = 16411, .col_block = 8200, .in_place = i == 1,
+                                             .algorithm = i == 2 ? COVEY_EXCHANGE_ALLTOALL : 0),
+                            .is_shared = i == 0}));
+    return COVEY_OK;
+}

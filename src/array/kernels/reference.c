@@ -49,10 +49,22 @@ void cv_reference_transpose(const cv_sheet *sheet) {
     }
 }
 
+__attribute__((always_inline)) static inline void copy_rows(cv_sheet sheet, size_t bytes) {
+    for (size_t row = 0; row < sheet.rows; row++)
+        memcpy(sheet.to + row * sheet.to_stride, sheet.from + row * sheet.from_stride, bytes);
+}
+
+/* The faces of a halo across the fastest axis have rows of an item or two. */
 void cv_reference_copy(const cv_sheet *sheet) {
-    for (size_t row = 0; row < sheet->rows; row++)
-        memcpy(sheet->to + row * sheet->to_stride, sheet->from + row * sheet->from_stride,
-               sheet->cols * sheet->item);
+    const size_t bytes = sheet->cols * sheet->item;
+    if (bytes == 4)
+        copy_rows(*sheet, 4);
+    else if (bytes == 8)
+        copy_rows(*sheet, 8);
+    else if (bytes == 16)
+        copy_rows(*sheet, 16);
+    else
+        copy_rows(*sheet, bytes);
 }
 
 const cv_kernels cv_reference_kernels = {"reference", cv_reference_transpose, cv_reference_copy,

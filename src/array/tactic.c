@@ -1,0 +1,180 @@
+/* Measuring varies one thing at a time: the exchange, the size of a tile, and then the kind of store. */
+#include "array/tactic.h"
+
+#include "base/memory.h"
+#include "base/profile.h"
+
+#include "value/profile_store.h"
+
+#include <covey/log.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    KIB = 1 << 10,
+    LEAST_TILE = 4 * KIB,
+    SMALL_TILE = 32 * KIB,
+    USUAL_TILE = 256 * KIB,
+    LARGEST_TILE = 512 * KIB, /* a larger one would break the bound on scratch */
+    LEAST_STREAMED = 4096 * KIB,
+    TIMED_RUNS = 3
+};
+
+/* Noise alone should not unseat the tactic in hand. */
+static const double winning_ratio = 0.97;
+
+static const char *const exchanges[] = {"auto", "pairwise", "alltoall", "ring", "direct"};
+static const char *const stores[] = {"cached", "streaming"};
+
+static cv_tactic guess(const covey_plan *plan) {
+    const cv_course *course = plan->course;
+    const int algorithm = plan->brief.algorithm;
+    /* A part should be several tiles, or nothing overlaps. */
+    size_t tile_bytes = SMALL_TILE;
+    while (tile_bytes < USUAL_TILE && tile_bytes < course->largest_part / 8)
+        tile_bytes *= 2;
+    return (cv_tactic){algorithm == COVEY_EXCHANGE_AUTO ? COVEY_EXCHANGE_DIRECT : algorithm, tile_bytes,
+                       course->largest_share >= LEAST_STREAMED && course->placement == CV_OUT_OF_PLACE};
+}
+
+/* The words are for people; the hash stands for all else that a timing depends on. */
+static void write_key(covey_plan *plan) {
+    const cv_brief *brief = &plan->brief;
+    const uint64_t hash =
+        cv_mix(cv_mix(cv_mix(brief->fingerprint, (uint64_t)brief->algorithm), plan->outbox.view_count),
+               plan->kernels == &cv_reference_kernels);
+    cv_append(plan->key, sizeof plan->key, "%s %s of %zu on %d %016" PRIx64, brief->kind, brief->shape,
+              brief->item, plan->comm->size, hash);
+}
+
+static int read_entry(const cv_profile *profile, const cv_profile_entry *entry, cv_tactic *tactic) {
+    const char *number = entry->value + strcspn(entry->value, " ");
+    const size_t tile_bytes = strtoul(number, NULL, 10);
+    for (int algorithm = COVEY_EXCHANGE_PAIRWISE; algorithm <= COVEY_EXCHANGE_DIRECT; algorithm++)
+        for (int streams = 0; streams < 2; streams++) {
+            char text[64];
+            snprintf(text, sizeof text, "%s %zu %s", exchanges[algorithm], tile_bytes, stores[streams]);
+            if (strcmp(text, entry->value) == 0 && tile_bytes >= LEAST_TILE && tile_bytes <= LARGEST_TILE) {
+                *tactic = (cv_tactic){algorithm, tile_bytes, streams};
+                return COVEY_OK;
+            }
+        }
+    return CV_ERROR(
+        COVEY_ERR_ARGUMENT,
+        "%s, line %d: a plan's entry is pairwise, alltoall, ring or direct, then %d to %d bytes a tile, "
+        "then cached or streaming",
+        profile->path, entry->line, LEAST_TILE, LARGEST_TILE);
+}
+
+/* Before measuring, the file is read again: this very job may have added to it. */
+static int look_up(const covey_plan *plan, cv_tactic *tactic) {
+    const cv_profile *profile = plan->comm->settings.tuning;
+    if (profile && plan->brief.measure)
+        CV_TRY(cv_profile_load(profile->path, &profile));
+    const cv_profile_entry *entry = cv_profile_find(profile, plan->key);
+    return entry ? read_entry(profile, entry, tactic) : COVEY_OK;
+}
+
+int cv_tactic_choose(covey_plan *plan, cv_job *job) {
+    CV_TRY(cv_plan_equip(plan, job, guess(plan)));
+    write_key(plan);
+    cv_tactic kept = {0};
+    const int code = plan->comm->rank == 0 ? look_up(plan, &kept) : COVEY_OK;
+    cv_term terms[] = {{NULL, (uint64_t)kept.algorithm}, {NULL, kept.tile_bytes}, {NULL, kept.streams}};
+    CV_TRY(cv_consent(job, code, terms, 3));
+    if (terms[0].value == COVEY_EXCHANGE_AUTO)
+        return COVEY_OK;
+    plan->origin = CV_RECALLED;
+    return cv_plan_equip(plan, job, (cv_tactic){(int)terms[0].value, terms[1].value, terms[2].value != 0});
+}
+
+typedef struct trial {
+    covey_plan *plan;
+    const char *call;
+    cv_operation operation;
+    unsigned char *in, *out;
+    cv_tactic best;
+    double best_seconds;
+} trial;
+
+static int equip(const trial *test, cv_tactic tactic) {
+    cv_job job;
+    const int code = cv_begin_collective(&job, test->plan->comm, test->call, test->operation);
+    return cv_job_end(&job, code == COVEY_OK ? cv_plan_equip(test->plan, &job, tactic) : code, NULL);
+}
+
+static int find_largest(const trial *test, uint64_t *value) {
+    cv_job job;
+    const int code = cv_begin_collective(&job, test->plan->comm, test->call, test->operation);
+    return cv_job_end(&job, code == COVEY_OK ? cv_agree(&job, value, 1) : code, NULL);
+}
+
+static double now(const trial *test) {
+    return cv_now(test->plan->comm->endpoint);
+}
+
+/* Each run counts as long as its slowest rank took, so all ranks see the same times. The first only warms up.
+ */
+static int try_tactic(trial *test, cv_tactic tactic) {
+    CV_TRY(equip(test, tactic));
+    double seconds = INFINITY;
+    for (int run = 0; run <= TIMED_RUNS; run++) {
+        const double start = now(test);
+        CV_TRY(covey_execute(test->plan, test->in, test->out));
+        uint64_t nanoseconds = (uint64_t)(1e9 * (now(test) - start));
+        CV_TRY(find_largest(test, &nanoseconds));
+        if (run > 0)
+            seconds = fmin(seconds, 1e-9 * (double)nanoseconds);
+    }
+    if (seconds < winning_ratio * test->best_seconds) {
+        test->best = tactic;
+        test->best_seconds = seconds;
+    }
+    return COVEY_OK;
+}
+
+static int try_all(trial *test) {
+    const covey_plan *plan = test->plan;
+    const cv_tactic first = plan->tactic;
+    CV_TRY(try_tactic(test, first));
+    if (plan->brief.algorithm == COVEY_EXCHANGE_AUTO && plan->comm->size > 1) {
+        CV_TRY(try_tactic(test, (cv_tactic){COVEY_EXCHANGE_PAIRWISE, first.tile_bytes, first.streams}));
+        if (plan->comm->endpoint->engine->native)
+            CV_TRY(try_tactic(test, (cv_tactic){COVEY_EXCHANGE_ALLTOALL, first.tile_bytes, first.streams}));
+    }
+    for (size_t bytes = SMALL_TILE; bytes <= LARGEST_TILE && bytes / 2 < plan->course->largest_part;
+         bytes *= 2)
+        if (bytes != first.tile_bytes)
+            CV_TRY(try_tactic(test, (cv_tactic){test->best.algorithm, bytes, first.streams}));
+    CV_TRY(try_tactic(test, (cv_tactic){test->best.algorithm, test->best.tile_bytes, !first.streams}));
+    return equip(test, test->best);
+}
+
+/* A profile that cannot be written costs later jobs time, which is no reason to end this one. */
+static void keep(const covey_plan *plan) {
+    const cv_profile *profile = plan->comm->settings.tuning;
+    char value[64];
+    snprintf(value, sizeof value, "%s %zu %s", exchanges[plan->tactic.algorithm], plan->tactic.tile_bytes,
+             stores[plan->tactic.streams]);
+    if (profile && cv_profile_store(profile->path, &(cv_profile_entry){plan->key, value, 0}, 1) != COVEY_OK)
+        covey_log(plan->comm, COVEY_LOG_WARNING, "a measured plan was not kept: %s", covey_error_message());
+}
+
+int cv_tactic_measure(covey_plan *plan, const char *call, cv_operation operation) {
+    const size_t room = cv_divide_up(covey_plan_bytes(plan), CV_LINE) * CV_LINE;
+    const size_t gap = plan->course->placement == CV_OUT_OF_PLACE ? room : 0;
+    unsigned char *arrays = room <= PTRDIFF_MAX / 2 ? malloc(cv_max(gap + room, 1)) : NULL;
+    trial test = {plan, call, operation, arrays, arrays ? arrays + gap : NULL, plan->tactic, INFINITY};
+    uint64_t is_short = !arrays;
+    int code = find_largest(&test, &is_short);
+    if (code == COVEY_OK && !is_short && arrays) {
+        memset(arrays, 1, gap + room);
+        code = try_all(&test);
+        plan->origin = CV_MEASURED;
+        if (code == COVEY_OK && plan->comm->rank == 0)
+            keep(plan);
+    }
+    free(arrays);
+    return code;
+}

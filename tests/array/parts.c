@@ -1,0 +1,104 @@
+/* What needs no ranks: blocks, the schedule, the kernels, and the scratch of large plans. */
+#include "array/kernel_check.h"
+#include "array/matrix.h"
+#include "array/paging.h"
+#include "array/transpose.h"
+
+TEST(five_rows_on_four_ranks_leave_the_last_empty) {
+    static const size_t starts[] = {0, 2, 4, 5}, counts[] = {2, 2, 1, 0};
+    for (int rank = 0; rank < 4; rank++) {
+        assert_int_equal(covey_block(5, 0, rank, 4).start, starts[rank]);
+        assert_int_equal(covey_block(5, 0, rank, 4).count, counts[rank]);
+    }
+}
+
+TEST(blocks_never_overflow) {
+    assert_int_equal(covey_block(SIZE_MAX, 0, 1, 2).count, SIZE_MAX / 2);
+    assert_int_equal(covey_block(10, SIZE_MAX / 2 + 1, 2, 3).start, 10);
+    assert_int_equal(covey_block(10, SIZE_MAX / 2 + 1, 2, 3).count, 0);
+    assert_int_equal(covey_block(0, 0, 0, 3).count, 0);
+    assert_int_equal(covey_block(10, 0, 0, 0).count, 0);
+    assert_int_equal(covey_block(10, 0, -1, 3).count, 0);
+}
+
+TEST(every_two_ranks_meet_once_in_the_fewest_rounds) {
+    for (int size = 1; size <= 40; size++) {
+        assert_int_equal(cv_round_count(size), size - 1 + size % 2);
+        for (int rank = 0; rank < size; rank++) {
+            int meetings[40] = {0};
+            for (int round = 0; round < cv_round_count(size); round++) {
+                const int partner = cv_round_partner(rank, round, size);
+                assert_in_range(partner, 0, size - 1);
+                assert_int_equal(cv_round_partner(partner, round, size), rank);
+                meetings[partner]++;
+            }
+            for (int other = 0; other < size; other++)
+                assert_int_equal(meetings[other], other == rank ? size % 2 : 1);
+        }
+    }
+}
+
+TEST(the_reference_kernels_and_this_processors_are_right) {
+    assert_true(kernels_are_right(&cv_reference_kernels));
+    assert_true(kernels_are_right(cv_best_kernels()));
+}
+
+/* The scratch of one rank's pages, in a job that is too large to run. */
+static size_t paging_scratch(cv_transpose whole, int rank, size_t *share) {
+    size_t scratch = 0, stages = 1;
+    for (int turn = 0; turn < 2; turn++) {
+        whole.rank = turn == 0 ? 0 : rank; /* rank 0 has the largest parts */
+        cv_transpose_lay_out(&whole);
+        whole.course.tile_bytes = 256 << 10;
+        for (cv_way way = 0; way < CV_WAY_COUNT; way++) {
+            const size_t tiles = cv_course_load(&whole.course, way).most_tiles_in_part;
+            stages = tiles > stages ? tiles : stages;
+        }
+    }
+    whole.course.stage_count = stages;
+    cv_paging *paging = NULL;
+    if (whole.course.placement == CV_PAGED)
+        assert_ok(cv_paging_create(&whole.course, &paging, &scratch));
+    cv_paging_free(paging);
+    *share = whole.course.bytes[whole.course.bytes[CV_TO] > whole.course.bytes[CV_FROM]];
+    return scratch;
+}
+
+static void check_paging_scratch(int count, size_t most_share) {
+    static const int sizes[] = {1, 2, 2, 3, 4, 7, 16, 64, 256, 1000};
+    const size_t slots = 2 << 20; /* the rest of a plan's scratch */
+    uint64_t seed = 5;
+    for (int i = 0; i < count; i++) {
+        const int size = sizes[test_below(&seed, sizeof sizes / sizeof *sizes)];
+        const matrix shape = matrix_random(&seed, size, most_share * (size_t)size);
+        cv_transpose whole = {.rows = shape.rows,
+                              .cols = shape.cols,
+                              .item = shape.item,
+                              .options = shape.options,
+                              .size = size};
+        whole.options.in_place = true;
+        whole.options.row_block =
+            covey_block(whole.rows, size > 16 ? 0 : shape.options.row_block, 0, size).count;
+        whole.options.col_block =
+            covey_block(whole.cols, size > 16 ? 0 : shape.options.col_block, 0, size).count;
+        size_t share;
+        const int rank = (int)test_below(&seed, (size_t)size);
+        const size_t scratch = paging_scratch(whole, rank, &share);
+        if (slots + scratch > (8 << 20) + share / 16)
+            test_report(__FILE__, __LINE__,
+                        "%zu x %zu x %zu (%zu, %zu; %d%d) on rank %d of %d: %zu bytes for a share of %zu",
+                        whole.rows, whole.cols, whole.item, whole.options.row_block, whole.options.col_block,
+                        whole.options.transposed_in, whole.options.transposed_out, rank, size, scratch,
+                        share);
+    }
+}
+
+TEST(scratch_in_place_stays_within_a_sixteenth_of_the_share) {
+    check_paging_scratch(40, 64 << 20);
+}
+
+LARGE_TEST(scratch_in_place_stays_within_a_sixteenth_of_any_share) {
+    check_paging_scratch(1500, 32 << 20);
+    check_paging_scratch(1000, 256 << 20);
+    check_paging_scratch(200, (size_t)4 << 30);
+}

@@ -13,6 +13,7 @@ cv_load cv_course_load(const cv_course *course, cv_way way) {
         const size_t tile_bytes = cv_part_tile_bytes(&part);
         load.tile_count += part.tile_count;
         load.largest_tile = cv_max(load.largest_tile, tile_bytes);
+        load.usual_tile = part.tile_count > load.most_tiles_in_part ? tile_bytes : load.usual_tile;
         load.most_tiles_in_part = cv_max(load.most_tiles_in_part, part.tile_count);
         load.largest_tiles += tile_bytes;
         for_peer = (part.peer == last_peer ? for_peer : 0) + tile_bytes;

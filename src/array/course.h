@@ -36,6 +36,7 @@ struct cv_course {
 /* Sums over the parts of one way. */
 typedef struct cv_load {
     size_t tile_count, largest_tile, most_tiles_in_part;
+    size_t usual_tile; /* the bytes of a whole tile of the part that has the most */
     size_t largest_tiles,
         most_for_peer; /* the bytes of one tile from each part: in all, and for any one peer */
 } cv_load;

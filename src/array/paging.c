@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-enum { SMALLEST_PAGE = 64, LINED_PAGE = 2048, PAGES_IN_TILE = 64, SMALLEST_TILE = 256, BASE_ALLOWANCE = 4 << 20 };
+enum {
+    SMALLEST_PAGE = 64,
+    LINED_PAGE = 2048,
+    PAGES_IN_TILE = 64,
+    SMALLEST_TILE = 256,
+    BASE_ALLOWANCE = 4 << 20
+};
 
 /* A page holds the leaf with this number, or else: */
 enum { UNUSED = -1, CLAIMED = -2 };
@@ -208,15 +214,16 @@ static void rehearse(cv_paging *paging) {
 }
 
 static size_t choose_page_bytes(const cv_course *course) {
-    const size_t largest = cv_max(cv_course_load(course, CV_INCOMING).largest_tile,
-                                  cv_course_load(course, CV_STAYING).largest_tile);
+    const cv_load coming = cv_course_load(course, CV_INCOMING), staying = cv_course_load(course, CV_STAYING);
+    const size_t tile = (coming.tile_count >= staying.tile_count ? coming : staying).usual_tile;
     const size_t share = cv_max(course->bytes[CV_FROM], course->bytes[CV_TO]);
     /* The accounts take 20 bytes a page, and a page's number must fit its type with room to spare. */
     const size_t most_pages = cv_min((BASE_ALLOWANCE + share / 16) / 64, INT32_MAX / 16);
     const size_t least = cv_max(share / most_pages, SMALLEST_PAGE);
     /* A whole number of pages to a tile wastes none. */
-    const size_t page_bytes = cv_divide_up(largest, cv_max(cv_min(largest / least, PAGES_IN_TILE), 1));
-    return cv_max(page_bytes < LINED_PAGE ? page_bytes : cv_divide_up(page_bytes, CV_LINE) * CV_LINE, least / 2);
+    const size_t page_bytes = cv_divide_up(tile, cv_max(cv_min(tile / least, PAGES_IN_TILE), 1));
+    return cv_max(page_bytes < LINED_PAGE ? page_bytes : cv_divide_up(page_bytes, CV_LINE) * CV_LINE,
+                  least / 2);
 }
 
 /* Zeroed memory for `count` things, or NULL; either way it adds them to `bytes`. */

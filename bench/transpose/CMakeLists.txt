@@ -5,4 +5,10 @@ find_library(SCALAPACK_LIBRARY scalapack-openmpi REQUIRED)
 covey_benchmark(bench_transpose main.c matrix.c with_covey.c with_fftw.c with_others.c fft.c)
 target_link_libraries(bench_transpose PRIVATE ${FFTW_MPI_LIBRARY} ${FFTW_LIBRARY} ${SCALAPACK_LIBRARY})
 target_compile_definitions(bench_transpose PRIVATE WISDOM_FILE="${CMAKE_CURRENT_BINARY_DIR}/fftw.wisdom")
-add_custom_target(bench-transpose COMMAND ${launch} openmpi 2 $<TARGET_FILE:bench_transpose> USES_TERMINAL)
+
+# This build only keeps the source under the compilers' checks; scripts/simulate makes the one that runs.
+covey_benchmark(bench_transpose_cluster cluster.c)
+add_custom_target(bench-transpose
+    COMMAND ${launch} openmpi 2 $<TARGET_FILE:bench_transpose>
+    COMMAND ${simulate} 256 ${CMAKE_CURRENT_SOURCE_DIR}/cluster.c -- 1024 4096 16384
+    USES_TERMINAL)

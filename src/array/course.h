@@ -31,6 +31,7 @@ struct cv_course {
     /* The same on all ranks. */
     size_t largest_part, most_parts, largest_share;
     size_t tile_bytes, stage_count;
+    size_t mapped_page; /* see paging.h */
 };
 
 /* Sums over the parts of one way. */
@@ -62,6 +63,19 @@ static inline bool cv_cursor_is_done(const cv_cursor *cursor) {
 
 static inline cv_move cv_cursor_tile(const cv_cursor *cursor) {
     return cv_part_tile(&cursor->part, cursor->tile);
+}
+
+/* Where a tile stands in its course. */
+typedef struct cv_ticket {
+    cv_way way;
+    size_t stage, index, tile;
+    int peer;
+    cv_move move;
+} cv_ticket;
+
+static inline cv_ticket cv_ticket_at(const cv_cursor *cursor) {
+    return (cv_ticket){cursor->way,  cursor->stage,     cursor->index,
+                       cursor->tile, cursor->part.peer, cv_cursor_tile(cursor)};
 }
 
 #endif

@@ -21,7 +21,7 @@ void cv_plan_describe(covey_plan *plan) {
     static const char *const placements[] = {
         [CV_OUT_OF_PLACE] = "out of place",
         [CV_SWAPPED] = "in place by swapping tiles",
-        [CV_PAGED] = "in place through pages",
+        [CV_PAGED] = "in place through parked tiles",
         [CV_AROUND] = "in place around the input",
     };
     static const char *const origins[] = {
@@ -31,7 +31,8 @@ void cv_plan_describe(covey_plan *plan) {
     const size_t room = sizeof plan->description;
     cv_append(text, room, "%s %s items of %zu bytes on %d rank%s, %s; ", brief->kind, brief->shape,
               brief->item, plan->comm->size, plan->comm->size == 1 ? "" : "s",
-              placements[plan->course->placement]);
+              plan->course->mapped_page > 0 ? "in place through mapped pages"
+                                            : placements[plan->course->placement]);
     describe_exchange(plan, text, room);
     cv_append(text, room, "%s kernels, tiles of up to %zu bytes%s; %zu KiB of scratch; %s",
               plan->kernels->name, plan->slot_bytes, plan->tactic.streams ? ", streaming stores" : "",

@@ -1,9 +1,12 @@
-/* In place, for any shape. The buffer is treated as pages, with a few spare ones beside it.
+/* In place, for any shape. The buffer is treated as pages, with a few spare ones beside it. A page is free
+ * once all of its input has left, and what comes is put in free pages. As every stage moves the same fraction
+ * of each part, room is freed as fast as it is needed. There are two schemes.
  *
- * First the tiles are exchanged. A page is free once all of its input has left, and each tile that comes is
- * parked in free pages. As every stage moves the same fraction of each part, room is freed as fast as it is
- * needed. Then the tiles are fetched in the order of the output, and before one is written, whatever is still
- * parked in its way is moved to pages that have been emptied. */
+ * Mapped: each page of the output is built in whichever page is free, and at the end they are permuted. That
+ * is two passes over the data, but every row that is half written, or half read, holds a page.
+ *
+ * Parked: tiles are kept as they come, packed. At the end they are fetched in the order of the output, and
+ * whatever is parked in the way of one is moved first. That is three passes, with far fewer spares. */
 #ifndef CV_ARRAY_PAGING_H
 #define CV_ARRAY_PAGING_H
 
@@ -14,8 +17,13 @@ typedef struct cv_paging cv_paging;
 /* The largest tile with which a rank of this share stays within its bound on scratch. */
 size_t cv_paging_tile_limit(size_t share, int ranks);
 
+/* The size of a page for the mapped scheme, with so many rows unfinished at once; 0 if it breaks that bound.
+ */
+size_t cv_paging_mapped_page(size_t share, size_t open_rows);
+
 /* Adds the memory that it keeps to `scratch_bytes`. What it has made must be freed after an error too. */
-int cv_paging_create(const cv_course *course, cv_paging **made, size_t *scratch_bytes);
+int cv_paging_create(const cv_course *course, const cv_kernels *kernels, cv_paging **made,
+                     size_t *scratch_bytes);
 void cv_paging_free(cv_paging *paging);
 
 void cv_paging_start(cv_paging *paging, unsigned char *buffer);
@@ -24,11 +32,10 @@ void cv_paging_start(cv_paging *paging, unsigned char *buffer);
 void cv_paging_vacate(cv_paging *paging, const cv_move *tile);
 
 /* Keeps a packed tile. All tiles of earlier stages must have been vacated. */
-void cv_paging_park(cv_paging *paging, cv_way way, size_t index, size_t tile, const unsigned char *packed,
-                    size_t bytes);
+void cv_paging_put(cv_paging *paging, const cv_ticket *ticket, const unsigned char *packed);
 
-/* Once all are parked: gives the next tile back, with its place in the output cleared. False after the last.
+/* Once all tiles are kept: brings some to their places, and says whether more remain. `staging` holds a tile.
  */
-bool cv_paging_fetch(cv_paging *paging, cv_move *tile, unsigned char *packed);
+bool cv_paging_settle(cv_paging *paging, unsigned char *staging);
 
 #endif

@@ -76,6 +76,16 @@ void cv_part_cut_squares(cv_part *part, size_t tile_bytes) {
     count_tiles(part);
 }
 
+void cv_part_follow_destination(cv_part *part) {
+    const cv_part before = *part;
+    size_t order[CV_MOST_AXES];
+    list_by_destination(&before.move, order);
+    for (size_t i = 0, count = before.move.axis_count; i < count; i++) {
+        part->move.axes[count - 1 - i] = before.move.axes[order[i]];
+        part->extent[count - 1 - i] = before.extent[order[i]];
+    }
+}
+
 /* Narrows one axis of a tile to the piece that `index` names, and returns the index for the slower axes. */
 static size_t narrow(cv_move *tile, size_t *count, const size_t stride[2], size_t extent, size_t index) {
     const size_t piece_count = cv_divide_up(*count, extent), start = index % piece_count * extent;

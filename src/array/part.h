@@ -22,6 +22,9 @@ void cv_part_cut(cv_part *part, size_t tile_bytes);
 /* Cuts a move of two axes into squares, which cover the same memory whichever way they travel. */
 void cv_part_cut_squares(cv_part *part, size_t tile_bytes);
 
+/* Renumbers the tiles of a cut part, into the order of its destination. */
+void cv_part_follow_destination(cv_part *part);
+
 /* Tiles are numbered along the axes in their order, the last fastest. */
 cv_move cv_part_tile(const cv_part *part, size_t index);
 

@@ -29,8 +29,7 @@ void cv_passage_pack(const cv_passage *passage, const cv_ticket *ticket, unsigne
 
 void cv_passage_unpack(const cv_passage *passage, const cv_ticket *ticket, const unsigned char *packed) {
     if (passage->plan->paging)
-        cv_paging_park(passage->plan->paging, ticket->way, ticket->index, ticket->tile, packed,
-                       cv_move_bytes(&ticket->move));
+        cv_paging_put(passage->plan->paging, ticket, packed);
     else
         unpack(passage, &ticket->move, packed);
 }
@@ -71,9 +70,5 @@ void cv_passage_carry(const cv_passage *passage, const cv_ticket *ticket, const 
 
 bool cv_passage_settle(const cv_passage *passage) {
     const covey_plan *plan = passage->plan;
-    cv_move tile;
-    if (!plan->paging || !cv_paging_fetch(plan->paging, &tile, plan->staging))
-        return false;
-    unpack(passage, &tile, plan->staging);
-    return true;
+    return plan->paging && cv_paging_settle(plan->paging, plan->staging);
 }

@@ -12,19 +12,6 @@ typedef struct cv_passage {
     const unsigned char **sources; /* those inputs, in the order of the outbox's views */
 } cv_passage;
 
-/* Where a tile stands in its course. */
-typedef struct cv_ticket {
-    cv_way way;
-    size_t stage, index, tile;
-    int peer;
-    cv_move move;
-} cv_ticket;
-
-static inline cv_ticket cv_ticket_at(const cv_cursor *cursor) {
-    return (cv_ticket){cursor->way,  cursor->stage,     cursor->index,
-                       cursor->tile, cursor->part.peer, cv_cursor_tile(cursor)};
-}
-
 /* Only one passage at a time may use a plan. This sets a cursor at the start of each way. */
 void cv_passage_start(const cv_passage *passage, cv_cursor cursors[CV_WAY_COUNT]);
 

@@ -79,7 +79,7 @@ static int allocate_private(covey_plan *plan, size_t box_bytes) {
     if (cv_alltoall_is_offered(plan))
         CV_TRY(cv_alltoall_create(plan));
     return plan->course->placement == CV_PAGED
-               ? cv_paging_create(plan->course, &plan->paging, &plan->scratch_bytes)
+               ? cv_paging_create(plan->course, plan->kernels, &plan->paging, &plan->scratch_bytes)
                : COVEY_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 
-enum { FIRST_OPTIONS_SIZE = 32 };
+enum { FIRST_OPTIONS_SIZE = 32, TILE_ROWS = 128 };
 
 static covey_range rows_of(const cv_transpose *whole, int rank) {
     return covey_block(whole->rows, whole->options.row_block, rank, whole->size);
@@ -34,6 +34,12 @@ static cv_move block_between(const cv_transpose *whole, int sender, int receiver
                      .axes = {sender <= receiver ? down : across, sender <= receiver ? across : down}};
 }
 
+/* Going by the source keeps each row of a part's destination open, and the other way round. */
+static bool has_fewer_source_rows(const cv_transpose *whole) {
+    const covey_transpose_options *options = &whole->options;
+    return (options->row_block < options->col_block) != options->transposed_in;
+}
+
 static void find_part(const cv_course *course, cv_way way, size_t index, cv_part *part) {
     const cv_transpose *whole = (const cv_transpose *)course;
     const int rank = whole->rank,
@@ -49,6 +55,8 @@ static void find_part(const cv_course *course, cv_way way, size_t index, cv_part
             cv_min(tile_bytes,
                    cv_paging_tile_limit(cv_min(share_of(whole, rank), share_of(whole, peer)), whole->size));
     (course->placement == CV_SWAPPED ? cv_part_cut_squares : cv_part_cut)(part, tile_bytes);
+    if (course->mapped_page > 0 && part->tile_count > 0 && has_fewer_source_rows(whole))
+        cv_part_follow_destination(part);
 }
 
 void cv_transpose_lay_out(cv_transpose *transpose) {
@@ -66,6 +74,12 @@ void cv_transpose_lay_out(cv_transpose *transpose) {
         .largest_part = options->row_block * options->col_block * item,
         .most_parts = rounds,
     };
+    if (transpose->course.placement == CV_PAGED) {
+        const bool reorders = options->transposed_in == options->transposed_out;
+        const size_t open_rows = reorders ? cv_min(options->row_block, options->col_block) : 1;
+        transpose->course.mapped_page =
+            cv_paging_mapped_page(share_of(transpose, 0), (open_rows + TILE_ROWS) * (size_t)transpose->size);
+    }
 }
 
 static int check_block(size_t *block, size_t n, int size, const char *name, const char *what) {

@@ -1,6 +1,8 @@
 /* The index formulas of the four layouts, written out apart from the library's. */
 #include "array/matrix.h"
 
+#include "array/plan.h"
+
 enum { FENCE = 64, FENCE_BYTE = 0xA5 };
 
 static uint64_t word_of(size_t number, size_t offset) {
@@ -75,6 +77,16 @@ int matrix_plan(covey_comm *comm, const matrix *whole, covey_plan **plan) {
     return covey_plan_transpose(comm, whole->rows, whole->cols, whole->item, &whole->options, plan);
 }
 
+/* Left alone, only very large plans would use small pages or parked tiles. */
+static int force_pages(covey_plan *plan, int page) {
+    if (page == 0 || plan->course->placement != CV_PAGED)
+        return COVEY_OK;
+    cv_job job;
+    plan->course->mapped_page = page > 0 ? (size_t)page : 0;
+    const int code = cv_begin_collective(&job, plan->comm, __func__, CV_PLAN_TRANSPOSE);
+    return cv_job_end(&job, code == COVEY_OK ? cv_plan_equip(plan, &job, plan->tactic) : code, NULL);
+}
+
 static bool is_fence(const unsigned char *bytes, size_t size) {
     return size == 0 || (bytes[0] == FENCE_BYTE && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
@@ -100,6 +112,7 @@ static int execute_and_check(covey_comm *comm, const matrix *whole, covey_plan *
 int matrix_check(covey_comm *comm, const matrix *whole) {
     covey_plan *plan;
     CHECK_OK(matrix_plan(comm, whole, &plan));
+    CHECK_OK(force_pages(plan, whole->page));
     const size_t in_items = my_rows(comm, whole).count * whole->cols,
                  out_items = my_cols(comm, whole).count * whole->rows;
     CHECK_EQUAL(covey_plan_bytes(plan), (in_items > out_items ? in_items : out_items) * whole->item);
@@ -154,6 +167,7 @@ matrix matrix_random(uint64_t *seed, int ranks, size_t most_bytes) {
     whole.is_shared = test_below(seed, 2);
     whole.is_nonblocking = test_below(seed, 4) == 0;
     whole.skew = test_below(seed, 2) * test_below(seed, 64);
+    whole.page = (int[]){0, -1, 64, 512}[test_below(seed, 4)];
     return whole;
 }
 

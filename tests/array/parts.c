@@ -58,7 +58,7 @@ static size_t paging_scratch(cv_transpose whole, int rank, size_t *share) {
     whole.course.stage_count = stages;
     cv_paging *paging = NULL;
     if (whole.course.placement == CV_PAGED)
-        assert_ok(cv_paging_create(&whole.course, &paging, &scratch));
+        assert_ok(cv_paging_create(&whole.course, &cv_reference_kernels, &paging, &scratch));
     cv_paging_free(paging);
     *share = whole.course.bytes[whole.course.bytes[CV_TO] > whole.course.bytes[CV_FROM]];
     return scratch;

@@ -81,6 +81,24 @@ AVX2_INLINE void copy_line(unsigned char *to, const unsigned char *from) {
     store(to + VECTOR, load(from + VECTOR));
 }
 
+/* For a few KiB, memcpy turns to string instructions, which are slow on some processors when out of line. */
+AVX2 static void copy(const cv_sheet *whole) {
+    const cv_sheet sheet = *whole;
+    const size_t bytes = sheet.cols * sheet.item;
+    if (bytes < CV_LINE) {
+        cv_reference_copy(whole);
+        return;
+    }
+    for (size_t row = 0; row < sheet.rows; row++) {
+        unsigned char *to = sheet.to + row * sheet.to_stride;
+        const unsigned char *from = sheet.from + row * sheet.from_stride;
+        store(to, load(from));
+        for (size_t done = -(uintptr_t)to % VECTOR; done + CV_LINE < bytes; done += CV_LINE)
+            copy_line(to + done, from + done);
+        copy_line(to + bytes - CV_LINE, from + bytes - CV_LINE);
+    }
+}
+
 /* Whole cache lines go past the caches. The two ends share their lines with other rows, and must not. */
 AVX2_INLINE void stream_row(unsigned char *to, const unsigned char *from, size_t bytes) {
     size_t done = -(uintptr_t)to % CV_LINE;
@@ -98,7 +116,7 @@ AVX2 static void stream(const cv_sheet *whole) {
     const cv_sheet sheet = *whole;
     const size_t bytes = sheet.cols * sheet.item;
     if (bytes < LEAST_STREAMED) {
-        cv_reference_copy(whole);
+        copy(whole);
         return;
     }
     for (size_t row = 0; row < sheet.rows; row++) {
@@ -116,7 +134,7 @@ AVX2 static void stream(const cv_sheet *whole) {
 }
 
 const cv_kernels *cv_avx2_kernels(void) {
-    static const cv_kernels kernels = {"AVX2", transpose, cv_reference_copy, stream};
+    static const cv_kernels kernels = {"AVX2", transpose, copy, stream};
     return __builtin_cpu_supports("avx2") ? &kernels : NULL;
 }
 

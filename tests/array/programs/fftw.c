@@ -35,7 +35,8 @@ RANK_TEST(blocks_and_bytes_are_those_of_fftw) {
     fftw_mpi_init();
     for (int i = 0; i < 60; i++) {
         matrix whole = matrix_random(&seed, size, i % 4 == 0 ? 1 << 20 : 20000);
-        if (whole.item > 4096 || whole.cols == 0)
+        /* Where rank 0 gets every column, FFTW reports sizes as if the output were not distributed. */
+        if (whole.item > 4096 || covey_block(whole.cols, whole.options.col_block, 1, size).count == 0)
             continue;
         whole.item = (whole.item + 7) / 8 * 8;
         const ptrdiff_t shape[] = {(ptrdiff_t)whole.rows, (ptrdiff_t)whole.cols};

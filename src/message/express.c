@@ -82,6 +82,7 @@ bool cv_receive_at_once(covey_comm *comm, cv_route route, const cv_label *label,
     if (event.token || !cv_packet_open(endpoint, &event, &packet) ||
         !is_awaited(&wanted, fit, &packet, &came) ||
         (endpoint->posted.key_count > 0 && cv_match_find_posted(endpoint, &came)) ||
+        (endpoint->probes.key_count > 0 && cv_match_find_probe(endpoint, &came)) ||
         !(peer = cv_peer_of(endpoint, event.source))) {
         cv_put_back(endpoint, &event);
         return false;

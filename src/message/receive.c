@@ -94,12 +94,23 @@ bool cv_receive_withdraw(cv_receive *receive) {
     return true;
 }
 
+/* Ends the probes that fit the message and were posted before the receive with this serial. */
+static void show_to_probes(cv_endpoint *endpoint, const cv_envelope *envelope, uint64_t serial) {
+    for (cv_receive *probe; (probe = cv_match_find_probe(endpoint, envelope)) && probe->serial < serial;) {
+        cv_match_unpost(endpoint, probe);
+        meet(probe, envelope);
+    }
+}
+
 /* The posted receive that takes this message, if any. Those that it does not fit end on the way. */
 static cv_receive *find_taker(cv_scope *scope, const cv_envelope *envelope) {
     for (cv_receive *receive; (receive = cv_match_find_posted(scope->endpoint, envelope));) {
         cv_match_unpost(scope->endpoint, receive);
-        if (meet(receive, envelope))
-            return receive;
+        if (!meet(receive, envelope))
+            continue;
+        if (scope->endpoint->probes.key_count > 0)
+            show_to_probes(scope->endpoint, envelope, receive->serial);
+        return receive;
     }
     return NULL;
 }
@@ -112,10 +123,7 @@ static void place(cv_arrival *arrival, cv_receive *taker) {
         cv_arrival_drop(arrival);
     } else {
         cv_match_hold(endpoint, arrival);
-        for (cv_receive *probe; (probe = cv_match_find_probe(endpoint, &arrival->envelope));) {
-            cv_match_unpost(endpoint, probe);
-            meet(probe, &arrival->envelope);
-        }
+        show_to_probes(endpoint, &arrival->envelope, UINT64_MAX);
         cv_intake_queue(arrival);
     }
 }

@@ -152,3 +152,25 @@ RANK_TEST_FROM(2, a_blocking_send_that_has_returned_needs_no_further_calls) {
     }
     return flag_destroy(comm, &flag);
 }
+
+RANK_TEST(a_probe_sees_a_message_that_a_later_receive_takes) {
+    covey_future *before, *receive, *after;
+    covey_status status;
+    for (int blocks = 0; blocks < 2; blocks++) {
+        receive = after = NULL;
+        CHECK_OK(covey_iprobe(comm, previous_rank(comm), COVEY_ANY_TAG, &before));
+        if (!blocks) {
+            CHECK_OK(covey_irecv(comm, previous_rank(comm), 3, COVEY_NONE, &receive));
+            CHECK_OK(covey_iprobe(comm, previous_rank(comm), 3, &after));
+        }
+        CHECK_OK(covey_barrier(comm));
+        CHECK_OK(covey_send(comm, next_rank(comm), 3, COVEY_NONE));
+        CHECK_OK(blocks ? covey_recv(comm, previous_rank(comm), 3, COVEY_NONE, NULL)
+                        : covey_wait(&receive, NULL));
+        CHECK(covey_ready(before) && covey_cancel(after) == !blocks);
+        CHECK_OK(covey_wait(&before, &status));
+        CHECK_EQUAL(status.tag, 3);
+        CHECK_EQUAL(covey_wait(&after, NULL), blocks ? COVEY_OK : COVEY_ERR_CANCELLED);
+    }
+    return COVEY_OK;
+}

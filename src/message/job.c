@@ -221,8 +221,9 @@ int cv_job_end(cv_job *job, int code, covey_status *status) {
         code = abandon(job, code);
     }
     detach(job);
-    /* The reference is dropped now, which saves taking the lock again, unless it is the last. */
-    const bool holds_comm = comm->references == 1;
+    /* The reference is dropped now, which saves taking the lock again, unless it is the last or another
+     * thread may drop the last. */
+    const bool holds_comm = comm->references == 1 || endpoint->threads == CV_THREADS_MULTIPLE;
     comm->references -= !holds_comm;
     cv_leave(endpoint);
 

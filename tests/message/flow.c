@@ -133,6 +133,30 @@ RANK_TEST(four_threads_of_a_rank_take_each_message_once_and_whole) {
     return covey_set(comm, "threads", "helper");
 }
 
+static void *wait_on_a_thread(void *future) {
+    return covey_wait(future, NULL) == COVEY_OK ? future : NULL;
+}
+
+RANK_TEST(two_threads_may_end_the_last_futures_of_a_freed_communicator) {
+    if (!comm->endpoint->engine->allows_threads)
+        return COVEY_OK;
+    CHECK_OK(covey_set(comm, "threads", "multiple"));
+    for (int round = 0; round < 100; round++) {
+        covey_comm *self;
+        covey_future *futures[2];
+        pthread_t thread;
+        void *ended;
+        CHECK_OK(covey_self(comm, &self));
+        for (int i = 0; i < 2; i++)
+            CHECK_OK(covey_isendrecv(self, 0, i, COVEY_NONE, 0, i, COVEY_NONE, &futures[i]));
+        CHECK_OK(covey_comm_free(self));
+        CHECK(pthread_create(&thread, NULL, wait_on_a_thread, &futures[0]) == 0);
+        CHECK_OK(covey_wait(&futures[1], NULL));
+        CHECK(pthread_join(thread, &ended) == 0 && ended);
+    }
+    return covey_set(comm, "threads", "helper");
+}
+
 static int leave_a_future_pending(covey_comm *comm, void *has_helper) {
     covey_future *future;
     COVEY_TRY(covey_irecv(comm, 0, 0, COVEY_NONE, &future));

@@ -62,9 +62,11 @@ static int listen_on(cv_job *job) {
 }
 
 static void release_listener(cv_job *job) {
-    listener *ear = (listener *)job;
-    cv_receive_release(&ear->receive);
-    ear->channel->listener = NULL;
+    cv_receive_release(&((listener *)job)->receive);
+}
+
+static void forget_listener(cv_job *job) {
+    ((listener *)job)->channel->listener = NULL;
 }
 
 static void release_channel(cv_resource *resource) {
@@ -84,7 +86,8 @@ static void join_opening_call(cv_job *job, const cv_job_kind *kind, const covey_
 }
 
 static int start_listening(covey_channel *channel) {
-    static const cv_job_kind kind = {.advance = listen_on, .release = release_listener};
+    static const cv_job_kind kind = {
+        .advance = listen_on, .release = release_listener, .leave = forget_listener};
     listener *ear = calloc(1, sizeof *ear);
     if (!ear)
         return cv_guard_error(channel->comm, "covey_channel_open", CV_OUT_OF_MEMORY(sizeof *ear));

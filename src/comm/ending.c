@@ -53,9 +53,11 @@ static bool is_abandoned(const cv_scope *scope) {
     return scope->parent && scope->parent->has_failed;
 }
 
-static bool has_queued_job(const cv_scope *scope) {
+/* A job that is running has given up the lock for a callback, on another thread. */
+static bool has_busy_job(const cv_scope *scope) {
     CV_EACH (link, &scope->jobs) {
-        if (!cv_list_empty(&CV_OWNER(link, cv_job, in_scope)->errand.link))
+        const cv_job *job = CV_OWNER(link, cv_job, in_scope);
+        if (job->is_running || (!scope->has_failed && !cv_list_empty(&job->errand.link)))
             return true;
     }
     return false;
@@ -67,7 +69,7 @@ static bool take_part(cv_wait *wait) {
     if (guard->ending.is_ended)
         return true;
     const cv_scope_totals totals = cv_scope_total(scope);
-    if (totals.under_way > 0 || (!scope->has_failed && has_queued_job(scope)))
+    if (totals.under_way > 0 || has_busy_job(scope))
         return false;
     if (is_abandoned(scope))
         return true;

@@ -189,6 +189,8 @@ static void detach(cv_job *job) {
     cv_list_remove(&job->in_scope);
     cv_list_remove(&job->in_timers);
     cv_list_remove(&job->errand.link);
+    if (job->kind->leave)
+        job->kind->leave(job);
 }
 
 static bool is_local(const cv_job *job, int code) {

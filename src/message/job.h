@@ -31,6 +31,8 @@ typedef struct cv_job_kind {
     bool (*withdraw)(cv_job *job, int code);
     /* Without the lock, after an error. It empties an output that `output` cannot describe. */
     void (*empty)(cv_job *job);
+    /* With the lock, as the job leaves its scope, which may end before `release` is called. */
+    void (*leave)(cv_job *job);
 } cv_job_kind;
 
 struct covey_future {

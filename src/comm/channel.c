@@ -26,7 +26,8 @@ struct covey_channel {
     void *arg;
     int tag;
     atomic_bool has_posted;
-    listener *listener; /* on rank 0, until it stops */
+    atomic_size_t own_posts; /* on rank 0: those of its own that the callback has not finished with */
+    listener *listener;      /* on rank 0, until it stops */
 };
 
 typedef struct post {
@@ -53,6 +54,8 @@ static int listen_on(cv_job *job) {
         cv_unlock(job->comm->endpoint);
         code = call_back(ear->channel, receive);
         cv_lock(job->comm->endpoint);
+        if (receive->member == 0)
+            ear->channel->own_posts--;
     }
     cv_receive_release(receive);
     CV_TRY(code);
@@ -165,6 +168,8 @@ int covey_channel_post(covey_channel *channel, covey_data in) {
         return cv_locate(channel->comm, __func__, code);
     }
     channel->has_posted = true;
+    if (channel->comm->rank == 0)
+        channel->own_posts++;
     join_opening_call(&message->job, &post_kind, channel, __func__);
     return cv_job_submit(&message->job, NULL);
 }
@@ -175,6 +180,11 @@ static int flush_posts(covey_channel *channel) {
     join_opening_call(&last.job, &post_kind, channel, "covey_channel_close");
     last.job.is_detached = false;
     return cv_job_run(&last.job, NULL);
+}
+
+/* The callback may itself have posted, after rank 0's flush. */
+static bool is_drained(cv_wait *wait) {
+    return ((const covey_channel *)wait->arg)->own_posts == 0 || wait->scope->has_failed;
 }
 
 static bool has_stopped(cv_wait *wait) {
@@ -189,6 +199,10 @@ int covey_channel_close(covey_channel *channel) {
     int code = cv_begin_collective(&job, channel->comm, __func__, CV_CHANNEL_CLOSE);
     if (code == COVEY_OK)
         code = flushed != COVEY_OK ? flushed : cv_agree(&job, NULL, 0);
+    if (code == COVEY_OK) {
+        cv_job_wait(&job, is_drained, channel);
+        code = cv_comm_check(channel->comm, __func__);
+    }
     if (channel->listener) {
         cv_job_interrupt(&channel->listener->job);
         cv_job_wait(&job, has_stopped, channel);

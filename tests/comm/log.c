@@ -237,3 +237,26 @@ static int post_on_three_threads(covey_comm *comm, void *arg) {
 TEST(a_guard_outlasts_its_channels_callback_on_another_thread) {
     assert_ok(covey_run_threads(2, post_on_three_threads, NULL));
 }
+
+typedef struct echo {
+    covey_channel *channel;
+    int heard;
+} echo;
+
+static int post_one_less(int source, const void *items, size_t count, void *arg) {
+    (void)source, (void)count;
+    echo *state = arg;
+    const int rest = *(const int *)items - 1;
+    state->heard++;
+    return rest > 0 ? covey_channel_post(state->channel, COVEY_ONE(int, &rest)) : COVEY_OK;
+}
+
+RANK_TEST(closing_a_channel_takes_the_posts_of_its_own_callback) {
+    const int echoes = 3000;
+    echo state = {0};
+    CHECK_OK(covey_channel_open(comm, COVEY_TYPE(int), post_one_less, &state, &state.channel));
+    CHECK_OK(covey_channel_post(state.channel, COVEY_ONE(int, &echoes)));
+    CHECK_OK(covey_channel_close(state.channel));
+    CHECK_EQUAL(state.heard, covey_rank(comm) == 0 ? echoes * covey_size(comm) : 0);
+    return COVEY_OK;
+}

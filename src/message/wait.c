@@ -132,12 +132,20 @@ void cv_wait_firmly(cv_wait *wait) {
     /* Low ranks give up first, so that one of them ends the job before the others repeat its message. */
     const double grace =
         (isinf(settings->deadlock_seconds) ? 0 : settings->deadlock_seconds) + 5 + log2(1 + engine->rank);
-    if (cv_wait_for(wait, settings->timeout_seconds + grace))
+    const double patience = settings->timeout_seconds + grace;
+    if (cv_wait_for(wait, patience))
         return;
+    if (!scope->has_failed) {
+        cv_error_set(COVEY_ERR_TIMEOUT, "the other ranks kept it waiting long past timeout.seconds (%g)",
+                     settings->timeout_seconds);
+        cv_scope_fail(scope);
+        if (cv_wait_for(wait, patience))
+            return;
+    }
     const cv_cause *cause = &cv_scope_culprit(scope)->cause;
-    cv_error_set(scope->has_failed ? cause->code : COVEY_ERR_TIMEOUT,
-                 "%s%srank %d gave up on ranks that stayed away from covey long past timeout.seconds",
-                 scope->has_failed ? cause->text : "", scope->has_failed ? "\n" : "", engine->rank);
+    cv_error_set(cause->code,
+                 "%s\nrank %d gave up on ranks that stayed away from covey long past timeout.seconds",
+                 cause->text, engine->rank);
     engine->operations->break_down(engine);
     cv_scope_break_all(scope->endpoint);
 }

@@ -23,7 +23,8 @@ bool cv_wait_for(cv_wait *wait, double seconds);
  */
 bool cv_wait_briefly(cv_wait *wait);
 
-/* A wait that cannot be given up. If a rank stays away long past timeout.seconds, the engine breaks down. */
+/* A wait that cannot be given up. Long past timeout.seconds the scope fails; if that does not end it, the
+ * engine breaks down. */
 void cv_wait_firmly(cv_wait *wait);
 
 /* Without a helper thread, a blocking call ends by waiting until the engine needs no more polls for it. */

@@ -298,3 +298,22 @@ TEST(guards_name_null_arguments) {
     assert_error(covey_poll(NULL), COVEY_ERR_ARGUMENT, "covey_poll");
     assert_error(covey_abort(NULL, 1), COVEY_ERR_ARGUMENT, "covey_abort");
 }
+
+static int outlast_rank_0(covey_comm *comm, void *arg) {
+    (void)arg;
+    if (covey_rank(comm) == 0)
+        return COVEY_OK;
+    COVEY_TRY(covey_set(comm, "timeout.seconds", "none"));
+    return wait_in_vain(comm);
+}
+
+static int go_on_after_a_late_end(covey_comm *comm, void *arg) {
+    COVEY_TRY(covey_set(comm, "timeout.seconds", "1"));
+    CHECK_ERROR(covey_guard(comm, outlast_rank_0, arg), COVEY_ERR_TIMEOUT,
+                "rank 0: the other ranks kept it waiting");
+    return covey_barrier(comm);
+}
+
+TEST(a_timeout_at_the_end_of_a_guard_fails_that_guard_alone) {
+    assert_ok(run_seeded(1, 3, go_on_after_a_late_end, NULL));
+}

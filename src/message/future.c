@@ -2,6 +2,7 @@
 #include "message/job.h"
 #include "message/wait.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* How long a wait for futures of several endpoints stays with one of them. */
@@ -88,13 +89,19 @@ int covey_wait_all(size_t count, covey_future **futures, covey_status *statuses)
         }
     int first_code = COVEY_OK;
     cv_error_record first_error;
+    double waited = -1; /* the longest timeout that has run out; the later futures have had that time too */
     for (size_t i = 0; i < count; i++) {
         covey_status *status = statuses ? &statuses[i] : NULL;
         no_status(status, COVEY_OK);
         if (!futures[i])
             continue;
         cv_lock(futures[i]->comm->endpoint);
+        const double timeout = futures[i]->comm->settings.timeout_seconds;
+        if (timeout <= waited && !cv_job_is_settled(futures[i]))
+            cv_job_time_out(futures[i]);
         const int code = conclude(&futures[i], status);
+        if (code == COVEY_ERR_TIMEOUT && isfinite(timeout))
+            waited = fmax(waited, timeout);
         if (code != COVEY_OK && first_code == COVEY_OK) {
             first_code = code;
             first_error = *cv_last_error();

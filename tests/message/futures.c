@@ -1,4 +1,5 @@
 /* Waiting, polling and cancelling. */
+#include "support/capture.h"
 #include "support/flag.h"
 #include "support/pattern.h"
 
@@ -173,4 +174,23 @@ RANK_TEST(a_probe_sees_a_message_that_a_later_receive_takes) {
         CHECK_EQUAL(covey_wait(&after, NULL), blocks ? COVEY_OK : COVEY_ERR_CANCELLED);
     }
     return COVEY_OK;
+}
+
+static int wait_for_ten_in_vain(covey_comm *comm, void *arg) {
+    (void)arg;
+    covey_future *futures[10];
+    covey_status statuses[10];
+    COVEY_TRY(covey_set(comm, "timeout.seconds", "1"));
+    for (int tag = 0; tag < 10; tag++)
+        COVEY_TRY(covey_irecv(comm, 0, tag, COVEY_NONE, &futures[tag]));
+    COVEY_TRY(covey_send(comm, 0, 5, COVEY_NONE));
+    const double began = cv_now(comm->endpoint); /* the seed's clock */
+    CHECK_ERROR(covey_wait_all(10, futures, statuses), COVEY_ERR_TIMEOUT, "tag 0 within 1 seconds");
+    CHECK(cv_now(comm->endpoint) - began < 2);
+    CHECK(statuses[5].error == COVEY_OK && statuses[9].error == COVEY_ERR_TIMEOUT);
+    return COVEY_OK;
+}
+
+TEST(the_futures_of_wait_all_share_one_timeout) {
+    assert_ok(run_seeded(1, 1, wait_for_ten_in_vain, NULL));
 }

@@ -108,6 +108,7 @@ void cv_intake_queue(cv_arrival *arrival) {
         cv_list_append(&endpoint->untaken, &arrival->in_queue);
 }
 
+/* No room would help a synchronous send, so it leaves the queues after one look. */
 void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit) {
     if (endpoint->has_new_room || buffer_limit > endpoint->refused_under)
         cv_list_splice(&endpoint->untaken, &endpoint->refused);
@@ -126,7 +127,7 @@ void cv_take_in(cv_endpoint *endpoint, double now, size_t buffer_limit) {
             fail_for(arrival);
         else if (now - arrival->first_seen < delay && has_room(arrival, buffer_limit))
             cv_list_append(&endpoint->untaken, link);
-        else if (!take(arrival, buffer_limit))
+        else if (!arrival->request.is_synchronous && !take(arrival, buffer_limit))
             cv_list_append(may_retry(arrival, buffer_limit) ? &endpoint->untaken : &endpoint->refused, link);
     }
 }

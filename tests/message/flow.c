@@ -175,3 +175,18 @@ TEST(single_starts_no_thread) {
     assert_ok(code);
     assert_false(has_helper);
 }
+
+RANK_TEST(unmatched_synchronous_sends_are_not_looked_at_again_and_again) {
+    covey_comm *self;
+    covey_future *future;
+    CHECK_OK(covey_self(comm, &self));
+    CHECK_OK(covey_issend(self, 0, 0, COVEY_NONE, &future));
+    CHECK_OK(covey_probe(self, 0, 0, NULL));
+    CHECK(!covey_ready(future));
+    cv_lock(comm->endpoint);
+    const bool is_queued = !cv_list_empty(&comm->endpoint->refused);
+    cv_unlock(comm->endpoint);
+    CHECK(!is_queued);
+    CHECK_OK(covey_recv(self, 0, 0, COVEY_NONE, NULL));
+    return covey_wait(&future, NULL);
+}

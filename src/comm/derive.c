@@ -2,7 +2,6 @@
 #include "comm/derive.h"
 
 #include "collective/agree.h"
-#include "comm/guard.h"
 
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@
 enum { FOR_RANGE = CV_OPERATION_COUNT, FOR_SELF, FOR_SUBSET };
 
 typedef struct subset_count {
-    cv_entry entry; /* first, for the guard frees it by that */
+    cv_entry entry; /* first, for the communicator frees it by that */
     uint64_t calls;
 } subset_count;
 
@@ -67,7 +66,7 @@ static int subset_context(covey_comm *comm, int count, const int *ranks, uint64_
     cv_key key = {comm->context, 0};
     for (int i = 0; i < count; i++)
         key.low = cv_mix(key.low, (uint64_t)ranks[i]);
-    cv_table *subsets = &cv_guard_of(comm->scope)->subsets;
+    cv_table *subsets = &comm->subsets;
     subset_count *counted = (subset_count *)cv_table_find(subsets, key);
     if (!counted) {
         if (!(counted = calloc(1, sizeof *counted)))

@@ -18,7 +18,6 @@ static int create(cv_endpoint *endpoint, cv_scope *parent, uint64_t id, const cv
     cv_census_init(&guard->ending, &guard->scope, CV_PACKET_END_REPORT, CV_PACKET_END_DECISION, MOST_CAUSES);
     cv_census_init(&guard->watch, &guard->scope, CV_PACKET_WATCH_REPORT, CV_PACKET_WATCH_DECISION,
                    MOST_WATCH_ROWS);
-    cv_table_init(&guard->subsets);
     const int code = cv_comm_create(&guard->scope, id, cv_group_share(members), member, first_side, settings,
                                     &guard->comm);
     if (code != COVEY_OK) {
@@ -57,10 +56,6 @@ int cv_guard_open(covey_comm *comm, const char *call, cv_operation operation, cv
     return code != COVEY_OK ? code : ended;
 }
 
-static void free_subset_count(cv_entry *entry) {
-    free(entry);
-}
-
 void cv_guard_free(cv_guard *guard) {
     cv_scope *scope = &guard->scope;
     for (cv_link *link; (link = cv_list_take(&scope->children));)
@@ -69,7 +64,6 @@ void cv_guard_free(cv_guard *guard) {
     cv_scope_close(scope);
     cv_census_clear(&guard->ending);
     cv_census_clear(&guard->watch);
-    cv_table_clear(&guard->subsets, free_subset_count);
     free(guard);
 }
 

@@ -9,7 +9,6 @@ typedef struct cv_guard {
     covey_comm *comm;
     cv_census ending, watch;
     double next_watch; /* on the first member: when the watch may judge again */
-    cv_table subsets;  /* how often each list of ranks has been given to covey_subset */
     size_t open_channels;
     cv_scope scope;
 } cv_guard;

@@ -9,7 +9,7 @@
 static inline bool cv_guard_is_untouched(const cv_guard *guard) {
     const covey_comm *comm = guard->comm;
     const cv_scope *scope = &guard->scope;
-    return (comm->calls | comm->selves | comm->settings_changed | guard->subsets.key_count) == 0 &&
+    return (comm->calls | comm->selves | comm->settings_changed | comm->subsets.key_count) == 0 &&
            cv_list_empty(&scope->jobs) && scope->messages.sent == 0 && scope->cause.code == COVEY_OK;
 }
 

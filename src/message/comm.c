@@ -6,9 +6,14 @@
 
 _Static_assert(sizeof(int) == 4 && sizeof(size_t) == 8, "covey needs a 64-bit platform");
 
+static void free_entry(cv_entry *entry) {
+    free(entry);
+}
+
 static void destroy(cv_resource *resource) {
     covey_comm *comm = CV_OWNER(resource, covey_comm, resource);
     cv_table_remove(&comm->endpoint->contexts, &comm->entry);
+    cv_table_clear(&comm->subsets, free_entry);
     cv_group_release(&comm->members);
     free(comm);
 }
@@ -37,6 +42,7 @@ int cv_comm_create(cv_scope *scope, uint64_t context, cv_group members, int memb
         comm->first_remote = is_first ? first_side : 0;
     }
     comm->rank = member - comm->first_local;
+    cv_table_init(&comm->subsets);
     cv_table_add(&scope->endpoint->contexts, &comm->entry, (cv_key){context, 0});
     cv_scope_adopt(scope, &comm->resource);
     *made = comm;

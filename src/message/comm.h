@@ -22,6 +22,7 @@ struct covey_comm {
     uint64_t calls; /* collective calls so far */
     cv_label recent_calls[CV_REMEMBERED_CALLS];
     uint64_t selves;
+    cv_table subsets; /* how often each list of ranks has been given to covey_subset; malloc blocks */
     uint64_t settings_changed;
 
     cv_entry entry;

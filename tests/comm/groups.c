@@ -1,6 +1,8 @@
 /* Splits, subsets, copies and intercommunicators. */
 #include "support/pattern.h"
 
+#include <malloc.h>
+
 /* Checks who is where: each rank tells the next its rank in `whole`, which must be that of `expected`. */
 static int check_members(covey_comm *whole, covey_comm *part, const int *expected, int count) {
     CHECK(part && covey_size(part) == count && covey_remote_size(part) == 0);
@@ -146,4 +148,22 @@ RANK_TEST_FROM(2, bad_requests_for_communicators_are_named) {
         CHECK_ERROR(covey_guard(comm, misuse, &which), COVEY_ERR_ARGUMENT, causes[which]);
     CHECK(covey_rank(NULL) == COVEY_NO_RANK && covey_size(NULL) == 0 && covey_comm_free(NULL) == COVEY_OK);
     return COVEY_OK;
+}
+
+static int take_subsets_of_copies(covey_comm *comm, void *arg) {
+    (void)arg;
+    const size_t before = mallinfo2().uordblks;
+    for (int i = 0; i < 20000; i++) {
+        covey_comm *copy, *part;
+        COVEY_TRY(covey_dup(comm, &copy));
+        COVEY_TRY(covey_subset(copy, 1, (int[]){0}, &part));
+        COVEY_TRY(covey_comm_free(copy));
+        COVEY_TRY(covey_comm_free(part));
+    }
+    CHECK(mallinfo2().uordblks < before + 100000);
+    return COVEY_OK;
+}
+
+TEST(a_freed_communicator_keeps_no_record_of_its_subsets) {
+    assert_ok(covey_run_threads(1, take_subsets_of_copies, NULL));
 }

@@ -4,7 +4,7 @@
 #include "message/job.h"
 #include "message/wait.h"
 
-enum { ALARM_TEXT_LIMIT = 1000 };
+enum { ALARM_TEXT_LIMIT = 1000, MOST_TOLD_DIRECTLY = 256 };
 
 static void stop_work(cv_scope *scope) {
     if (scope->has_failed)
@@ -42,7 +42,9 @@ void cv_scope_alert(cv_scope *scope, int rank) {
 }
 
 /* Each rank tells the members 1, 2, 4, ... places on, once. There are many paths to every rank, so a rank
- * that is busy computing keeps the news from no other, and no rank is flooded when all fail at once. */
+ * that is busy computing keeps the news from no other, and no rank is flooded when all fail at once.
+ * An outermost guard fails only once, and all those ranks may be in raw MPI, waiting for one that waits here.
+ * So up to a size its failed member tells every other itself. */
 static void set_cause(cv_scope *scope, int code, int member, const char *text) {
     cv_cause *cause = &scope->cause;
     const bool is_news = cause->code == COVEY_OK;
@@ -51,7 +53,10 @@ static void set_cause(cv_scope *scope, int code, int member, const char *text) {
     cause->text[0] = '\0';
     cv_append(cause->text, sizeof cause->text, "%s", text);
     const int64_t size = scope->members.size;
-    for (int64_t step = 1; is_news && step < size; step *= 2) {
+    const bool tells_all = is_news && cause->is_own && !scope->parent && size <= MOST_TOLD_DIRECTLY;
+    for (int step = 1; tells_all && step < size; step++)
+        cv_scope_alert(scope, cv_group_rank(&scope->members, (int)((member + step) % size)));
+    for (int64_t step = 1; is_news && !tells_all && step < size; step *= 2) {
         const int ahead = (int)((scope->member + step) % size),
                   behind = (int)((scope->member + size - step) % size);
         cv_scope_alert(scope, cv_group_rank(&scope->members, ahead));

@@ -5,6 +5,7 @@
 
 #include "message/comm.h"
 
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 static int wait_in_vain(covey_comm *comm) {
@@ -316,4 +317,31 @@ static int go_on_after_a_late_end(covey_comm *comm, void *arg) {
 
 TEST(a_timeout_at_the_end_of_a_guard_fails_that_guard_alone) {
     assert_ok(run_seeded(1, 3, go_on_after_a_late_end, NULL));
+}
+
+typedef struct stage {
+    atomic_int ranks_begun;
+    atomic_bool has_heard;
+} stage;
+
+/* All but rank 3 stay out of covey until it has heard, as they would in an MPI_Allreduce of error codes. */
+static int fail_while_all_others_are_away(covey_comm *comm, void *arg) {
+    stage *shared = arg;
+    shared->ranks_begun++;
+    while (shared->ranks_begun < covey_size(comm))
+        test_sleep(1e-3);
+    if (covey_rank(comm) == 0)
+        covey_fail(comm, "unheard");
+    if (covey_rank(comm) == 3) {
+        CHECK_ERROR(wait_in_vain(comm), COVEY_ERR_REMOTE, "unheard");
+        shared->has_heard = true;
+    }
+    while (!shared->has_heard)
+        test_sleep(1e-3);
+    return COVEY_OK;
+}
+
+TEST(the_outermost_guards_alarm_needs_no_rank_to_pass_it_on) {
+    stage shared = {0};
+    assert_error(covey_run_threads(8, fail_while_all_others_are_away, &shared), COVEY_ERR_FAILED, "unheard");
 }

@@ -101,10 +101,8 @@ static int finish(cv_call *call) {
 static const cv_family family = {CV_BCAST, sizeof(bcast), prepare, .finish = finish};
 
 int covey_bcast(covey_comm *comm, int root, covey_data data) {
-    const int code = cv_bcast_quickly(comm, root, &data);
-    if (code != CV_AGAIN)
-        return code;
-    return cv_call_run(comm, &(cv_order){__func__, &family, &data, &data, .root = root});
+    return cv_call_run_after(cv_bcast_quickly, comm,
+                             &(cv_order){__func__, &family, &data, &data, .root = root});
 }
 
 int covey_ibcast(covey_comm *comm, int root, covey_data data, covey_future **future) {

@@ -1,6 +1,8 @@
 /* Runs a collective call's stages as a job. */
 #include "collective/call.h"
 
+#include "collective/short_cuts.h"
+
 #include <stdlib.h>
 
 enum { BLOCKING_ROOM = 6144, FUTURE_ROOM = 2048 };
@@ -59,6 +61,8 @@ static int prepare(cv_call *call, size_t room, covey_comm *comm, const cv_order 
     call->job.comm = comm;
     call->job.call = order->name;
     call->job.is_blocking = is_blocking;
+    call->job.has_number = order->head_start != NULL;
+    call->job.tag = order->head_start ? order->head_start->number : 0;
     call->family = family;
     call->stock.next = (char *)call + cv_stock_rounded(family->state_size);
     call->stock.end = (char *)call + room;

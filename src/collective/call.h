@@ -126,6 +126,9 @@ static inline int cv_member_ahead(const covey_comm *comm, int64_t distance) {
 /* Works out what this rank gives and gets, and checks the root, the input and the output. */
 int cv_call_open(cv_call *call, const cv_order *order);
 
+/* `items` is the input as opened. The output may be unchecked, as that of an unused role is. */
+cv_overlap cv_overlap_of(const covey_data *in, const cv_input *items, const covey_data *out);
+
 /* Empties the output, but for an input that lies in it. */
 void cv_call_empty(const cv_call *call);
 

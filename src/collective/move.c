@@ -34,7 +34,12 @@ int cv_move_pack_whole(cv_move *move, cv_parcel *parcel) {
     return pack(move, &move->call.in, true, parcel);
 }
 
-static int check_counts(const size_t *counts, size_t part_count, const cv_input *in) {
+int cv_split_open(cv_split *split, const cv_input *in, const size_t *counts, size_t part_count) {
+    *split = (cv_split){.counts = counts};
+    if (!counts) {
+        *split = (cv_split){NULL, in->count / part_count, in->count % part_count};
+        return COVEY_OK;
+    }
     size_t sum = 0;
     for (size_t i = 0; i < part_count; i++)
         if (counts[i] > PTRDIFF_MAX || __builtin_add_overflow(sum, counts[i], &sum))
@@ -49,14 +54,12 @@ static int check_counts(const size_t *counts, size_t part_count, const cv_input 
 int cv_move_pack_split(cv_move *move, const covey_data *in) {
     cv_call *call = &move->call;
     const cv_parts *given = &move->given;
-    if (in->counts)
-        CV_TRY(check_counts(in->counts, given->count, &call->in));
-    const size_t share = in->counts ? 0 : call->in.count / given->count;
-    const size_t extra = call->in.count - share * given->count;
+    cv_split split;
+    CV_TRY(cv_split_open(&split, &call->in, in->counts, given->count));
     cv_input part = call->in;
     for (size_t i = 0; i < given->count; i++) {
         const bool is_own = cv_member_of_part(given, i) == call->job.comm->member;
-        part.count = in->counts ? in->counts[i] : share + (i < extra);
+        part.count = cv_split_count(&split, i);
         const int code = pack(move, &part, is_own, &given->each[i]);
         if (code != COVEY_OK) {
             cv_error_prefix("in the part for rank %zu: ", i);

@@ -28,11 +28,24 @@ typedef struct cv_move {
     size_t sent, asked, landed; /* how far the direct sends, the direct receives and their bytes have got */
 
     /* For the algorithms. */
+    size_t gathered; /* parts that a short cut has taken */
     cv_parcel *slots, *bundles;
     int64_t distance;
 } cv_move;
 
+/* How an input is cut into parts: by its counts, or evenly. */
+typedef struct cv_split {
+    const size_t *counts;
+    size_t share, extra;
+} cv_split;
+
+static inline size_t cv_split_count(const cv_split *split, size_t part) {
+    return split->counts ? split->counts[part] : split->share + (part < split->extra);
+}
+
 /* ---- move.c ---- */
+
+int cv_split_open(cv_split *split, const cv_input *in, const size_t *counts, size_t part_count);
 
 /* Sets up `parts` for consecutive members, all empty. */
 int cv_parts_create(cv_call *call, cv_parts *parts, int first_member, int count);

@@ -84,8 +84,6 @@ static int prepare(cv_call *call, const cv_order *order) {
     if (!order->head_start)
         return take_input(state);
     const cv_head_start *start = order->head_start;
-    call->job.has_number = true;
-    call->job.tag = start->number;
     *state->partial = start->partial;
     state->steps += start->step;
     state->step_count -= start->step;
@@ -126,12 +124,8 @@ int covey_ireduce(covey_comm *comm, int root, covey_op op, covey_data in, covey_
 }
 
 int covey_allreduce(covey_comm *comm, covey_op op, covey_data in, covey_data out) {
-    cv_head_start start;
-    const int code = cv_allreduce_quickly(comm, &op, &in, &out, &start);
-    if (code != CV_AGAIN)
-        return code;
-    return cv_call_run(comm, &(cv_order){__func__, &allreduce, &in, &out, .op = &op,
-                                         .head_start = start.has_begun ? &start : NULL});
+    return cv_call_run_after(cv_allreduce_quickly, comm,
+                             &(cv_order){__func__, &allreduce, &in, &out, .op = &op});
 }
 
 int covey_iallreduce(covey_comm *comm, covey_op op, covey_data in, covey_data out, covey_future **future) {

@@ -62,7 +62,6 @@ static bool is_same_data(const covey_data *in, const covey_data *out) {
                                           : in->shape == COVEY_SHAPE_VECTOR || in->count_at == out->count_at);
 }
 
-/* The output may be unchecked, as that of an unused role is. */
 static bool lies_within(const cv_input *in, const covey_data *out) {
     if (in->count == 0 || !out->items || !out->type || out->count == 0 ||
         (out->shape != COVEY_SHAPE_MANY && out->shape != COVEY_SHAPE_UP_TO))
@@ -70,6 +69,10 @@ static bool lies_within(const cv_input *in, const covey_data *out) {
     const uintptr_t from = (uintptr_t)in->first, to = (uintptr_t)out->items;
     return from < to ? to - from < in->count * in->layout->item_size
                      : from - to < out->count * out->type->size;
+}
+
+cv_overlap cv_overlap_of(const covey_data *in, const cv_input *items, const covey_data *out) {
+    return is_same_data(in, out) ? CV_SAME : lies_within(items, out) ? CV_WITHIN : CV_APART;
 }
 
 int cv_call_open(cv_call *call, const cv_order *order) {
@@ -80,7 +83,7 @@ int cv_call_open(cv_call *call, const cv_order *order) {
         role_code == COVEY_OK || in->shape == COVEY_SHAPE_MANY || in->shape == COVEY_SHAPE_UP_TO
             ? cv_input_open(in, &call->in)
             : COVEY_OK;
-    call->overlap = is_same_data(in, out) ? CV_SAME : lies_within(&call->in, out) ? CV_WITHIN : CV_APART;
+    call->overlap = cv_overlap_of(in, &call->in, out);
     call->old = call->in;
     call->out.data = *out;
     if (role_code != COVEY_OK || in_code != COVEY_OK)

@@ -1,5 +1,6 @@
 /* covey_scatter, and its linear and throttled algorithms. */
 #include "collective/move.h"
+#include "collective/short_cuts.h"
 
 static int send_all(cv_call *call) {
     cv_move *move = (cv_move *)call;
@@ -36,6 +37,7 @@ static int prepare(cv_call *call, const cv_order *order) {
         return COVEY_OK;
     CV_TRY(cv_parts_create(call, &move->given, call->first_other, call->other_count));
     CV_TRY(cv_move_pack_split(move, order->in));
+    move->sent = order->head_start ? (size_t)order->head_start->step : 0;
     if (call->gets)
         cv_move_keep_own(move, (size_t)call->root, 0);
     return COVEY_OK;
@@ -44,7 +46,8 @@ static int prepare(cv_call *call, const cv_order *order) {
 static const cv_family family = {CV_SCATTER, sizeof(cv_move), prepare, .finish = cv_move_finish};
 
 int covey_scatter(covey_comm *comm, int root, covey_data in, covey_data out) {
-    return cv_call_run(comm, &(cv_order){__func__, &family, &in, &out, .root = root});
+    return cv_call_run_after(cv_scatter_quickly, comm,
+                             &(cv_order){__func__, &family, &in, &out, .root = root});
 }
 
 int covey_iscatter(covey_comm *comm, int root, covey_data in, covey_data out, covey_future **future) {

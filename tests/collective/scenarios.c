@@ -160,6 +160,12 @@ RANK_TEST(small_calls_in_a_stream_agree_whatever_their_form) {
         int value = rank == root ? i : -1, sum = rank + i;
         CHECK_OK(IN_FORM(how, &future, bcast, comm, root, COVEY_ONE(int, &value)));
         CHECK_EQUAL(value, i);
+        int parts[2 * MOST_RANKS], mine[2] = {i, rank}, back[2];
+        size_t counts[MOST_RANKS], count, own = (size_t)(i + rank) % 3;
+        const covey_data all = covey_counts(COVEY_UP_TO(int, parts, 2 * MOST_RANKS, &count), counts);
+        CHECK_OK(IN_FORM(how, &future, gather, comm, root, COVEY_MANY(int, mine, own), all));
+        CHECK_OK(IN_FORM(how, &future, scatter, comm, root, all, COVEY_MANY(int, back, own)));
+        CHECK(memcmp(back, mine, own * sizeof(int)) == 0);
         const covey_data in = COVEY_MANY(int, &sum, i % 7 != 0 || rank == 0);
         CHECK_OK(IN_FORM(how, &future, allreduce, comm, COVEY_SUM, in, COVEY_ONE(int, &sum)));
         CHECK_EQUAL(sum, i % 7 != 0 ? size * i + size * (size - 1) / 2 : i);

@@ -104,15 +104,21 @@ static void clear(lexicon *table) {
     table->used = 0;
 }
 
-/* The line is cut into lower-case words where it stands. It may hold zero bytes, and ends with one. */
-static int add_line(lexicon *table, char *line, size_t length, place where) {
-    for (size_t i = 0; i < length; i++) {
-        const char lower = (char)(line[i] | 0x20);
-        line[i] = (char)(lower >= 'a' && lower <= 'z' ? lower : '\0');
+static bool is_letter(char byte) {
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+/* The text is cut into lower-case words where it stands. It may hold zero bytes, and one follows it. */
+static int add_words(lexicon *table, char *text, size_t length, place *where) {
+    for (size_t start = 0, end = 0; start < length; start = ++end) {
+        for (; is_letter(text[end]); end++)
+            text[end] |= 0x20;
+        const bool ends_line = text[end] == '\n' || (text[end] == '\r' && text[end + 1] != '\n');
+        text[end] = '\0';
+        if (end > start)
+            COVEY_TRY(add(table, text + start, where, 1));
+        where->line += ends_line;
     }
-    for (size_t i = 0; i < length; i += strlen(line + i) + 1)
-        if (line[i])
-            COVEY_TRY(add(table, line + i, &where, 1));
     return COVEY_OK;
 }
 
@@ -127,9 +133,9 @@ static int read_file(covey_comm *team, size_t index, void *result, void *arg) {
     size_t room = 0;
     ssize_t length;
     int code = COVEY_OK;
-    for (place where = {index, 1}; code == COVEY_OK && (length = getline(&line, &room, file)) >= 0;
-         where.line++)
-        code = add_line(table, line, (size_t)length, where);
+    place where = {index, 1};
+    while (code == COVEY_OK && (length = getline(&line, &room, file)) >= 0)
+        code = add_words(table, line, (size_t)length, &where);
     if (code == COVEY_OK && !feof(file))
         code = covey_fail(team, "cannot read %s: %s", name, strerror(errno));
     free(line);

@@ -24,7 +24,7 @@ TEST(the_counts_are_those_of_the_shells_tools_at_any_rank_count) {
 
 TEST(each_word_has_its_first_place_whatever_else_the_files_hold) {
     const command_result *result =
-        command_run(IN_A_FRESH_FOLDER("printf '\\357\\273\\277Bee\\r\\n\\r\\ncaf\\303\\251 "
+        command_run(IN_A_FRESH_FOLDER("printf '\\357\\273\\277Bee\\r\\n\\rcaf\\303\\251 "
                                       "ant\\000ANT@[`{2bee' >'one %%s.txt' && : >empty &&"
                                       "printf 'zoo\\nant bee zoo' >two && " LAUNCH CONCORDANCE
                                       " empty 'one %%s.txt' two"),

@@ -83,7 +83,7 @@ TEST(after_a_failure_running_commands_end_and_no_more_start) {
     assert_says(command_run(FARM_ON_THREADS "--journal journal list", 2), 1, "1 restored");
     assert_ran("");
     write_list("echo a >> ran\nfalse\necho b >> ran\n");
-    assert_says(command_run(FARM_ON_THREADS "list", 1), 1, "stopped early");
+    assert_says(command_run(FARM_ON_THREADS "list", 1), 1, "unless --keep-going");
     assert_ran("a");
 }
 
@@ -139,7 +139,7 @@ TEST(after_an_edit_a_rerun_does_just_the_commands_that_have_not_run) {
     assert_rerun_runs("echo a >> ran\necho e >> ran\n", "e");
     write_list("echo z >> ran\n");
     assert_says(command_run("cp journal before; " FARM_ON_THREADS "--journal journal list", 2), 1,
-                "the journal journal is of another job");
+                "/journal is of another job");
     assert_string_equal(command_run("cmp journal before; ls")->out, "before\njournal\nlist\n");
     assert_says(command_run(FARM_ON_THREADS "--journal list list", 2), 1, "some other kind of file");
 }

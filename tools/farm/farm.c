@@ -182,7 +182,9 @@ static int conclude(const farm *self, int code, const char *message) {
     const char *advice = self->job->journal ? "; the same command line runs the rest" : "";
     if (failed > 0)
         fprintf(stderr, "covey farm: %zu of %zu commands failed\n", failed, self->list.count);
-    if (code == COVEY_ERR_CANCELLED || code == COVEY_ERR_FAILED)
+    if (code == COVEY_ERR_FAILED)
+        fputs("covey farm: no command starts after a failure, unless --keep-going is given\n", stderr);
+    else if (code == COVEY_ERR_CANCELLED)
         fprintf(stderr, "covey farm: stopped early%s\n", advice);
     else if (code != COVEY_OK)
         fprintf(stderr, "covey farm: %s\n", message);

@@ -3,6 +3,7 @@
 #include "resume.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,18 +96,19 @@ static int write_anew(history *past, const char *path, const char *draft, int *e
     return COVEY_OK;
 }
 
-static int replace(history *past, const char *path) {
+/* The journal may be a link to another file system. */
+static int replace(history *past, const char *link) {
     static const char suffix[] = ".covey-draft";
-    char *draft = malloc(strlen(path) + sizeof suffix);
+    char path[PATH_MAX], draft[PATH_MAX + sizeof suffix];
+    if (!realpath(link, path))
+        return covey_fail(past->self, "cannot replace the journal %s: %s", link, strerror(errno));
     int *errors = calloc(past->list->count + 1, sizeof *errors);
-    int code = COVEY_ERR_MEMORY;
-    if (draft && errors) {
-        memcpy(stpcpy(draft, path), suffix, sizeof suffix);
-        merge_repeats(past);
-        code = write_anew(past, path, draft, errors);
-        remove(draft);
-    }
-    free(draft);
+    if (!errors)
+        return COVEY_ERR_MEMORY;
+    memcpy(stpcpy(draft, path), suffix, sizeof suffix);
+    merge_repeats(past);
+    const int code = write_anew(past, path, draft, errors);
+    remove(draft);
     free(errors);
     return code;
 }

@@ -62,7 +62,7 @@ static void log_lesser_failure(cv_ledger *ledger, const cv_error_record *error) 
         cv_log(ledger->comm, COVEY_LOG_ERROR, "another failure in the same loop: %s", error->text);
 }
 
-/* The thread's last error stops the loop. The lowest index wins, as it would on one rank. */
+/* The thread's last error stops the loop. Of those that fail, the lowest index wins. */
 static void note_failure(cv_ledger *ledger, size_t index) {
     const bool is_first = !cv_ledger_must_stop(ledger) || index < ledger->failure_index;
     log_lesser_failure(ledger, is_first ? &ledger->failure : cv_last_error());

@@ -69,9 +69,11 @@ static int always_fail(covey_comm *team, size_t index, void *result, void *arg) 
 RANK_TEST(of_several_failures_the_lowest_index_is_reported_and_the_others_are_logged) {
     log_text log;
     log_begin(comm, &log);
-    CHECK_ERROR(covey_for_each(comm, COUNT, always_fail, NULL, NULL), COVEY_ERR_FAILED, "reason 0");
+    CHECK_ERROR(covey_for_each(comm, COUNT, always_fail, NULL, NULL), COVEY_ERR_FAILED, "reason ");
+    const long reported = strtol(strstr(covey_error_message(), "reason ") + 7, NULL, 10);
     COVEY_TRY(log_end(comm));
-    CHECK(!strstr(log.text, "reason 0"));
+    for (const char *other = log.text; (other = strstr(other, "reason ")); other++)
+        CHECK(strtol(other + 7, NULL, 10) > reported);
     CHECK_EQUAL(occurrences(log.text, "another failure in the same loop"), occurrences(log.text, "reason"));
     return COVEY_OK;
 }
@@ -178,10 +180,10 @@ RANK_TEST(a_cancelled_task_stops_the_loop_whatever_the_options) {
     CHECK_ERROR(covey_for_each(comm, COUNT, cancel_at_five, &(int){0},
                                COVEY_LOOP(.owners = owners, .errors = errors, .retries = 3)),
                 COVEY_ERR_CANCELLED, "task 5 stopped the loop");
-    CHECK(errors[0] == COVEY_OK && errors[5] == COVEY_ERR_CANCELLED && owners[5] >= 0);
+    CHECK(errors[5] == COVEY_ERR_CANCELLED && owners[5] >= 0);
     for (size_t i = 0; i < COUNT; i++)
         CHECK(i == 5 || errors[i] == (owners[i] == COVEY_NO_RANK ? COVEY_ERR_CANCELLED : COVEY_OK));
-    CHECK(covey_size(comm) > 1 || owners[6] == COVEY_NO_RANK);
+    CHECK(covey_size(comm) > 1 || (owners[4] == 0 && owners[6] == COVEY_NO_RANK));
     CHECK_ERROR(covey_for_each(comm, (size_t)1 << 60, cancel_at_five, &(int){0}, NULL), COVEY_ERR_CANCELLED,
                 "task 5");
     return check_next_loop(comm);

@@ -4,6 +4,7 @@
 #include "support/pattern.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 static int last_rank_logs(covey_comm *comm, void *arg) {
@@ -182,60 +183,52 @@ TEST(no_interleaving_ends_a_guard_before_its_posts_are_taken) {
         assert_ok(run_seeded(seed, 3, post_in_a_guard_and_count, NULL));
 }
 
-typedef struct round_of_posts {
-    bool closes, fails;
-    int taken;
-} round_of_posts;
+typedef struct slow_callback {
+    covey_comm *outer;
+    pthread_t thread;
+    atomic_bool has_begun, has_ended;
+} slow_callback;
 
-static int take_slowly(int source, const void *items, size_t count, void *round) {
+static int take_slowly(int source, const void *items, size_t count, void *arg) {
     (void)source, (void)items, (void)count;
-    test_sleep(100e-6);
-    ((round_of_posts *)round)->taken++;
+    slow_callback *slow = arg;
+    slow->has_begun = true;
+    test_sleep(0.05);
+    slow->has_ended = true;
     return COVEY_OK;
 }
 
-static int post_twice(covey_comm *comm, void *arg) {
-    const round_of_posts *round = arg;
-    covey_channel *channel;
-    COVEY_TRY(covey_channel_open(comm, COVEY_TYPE(int), take_slowly, arg, &channel));
-    for (int i = 0; i < 2; i++)
-        COVEY_TRY(covey_channel_post(channel, COVEY_ONE(int, &i)));
-    if (round->fails && covey_rank(comm) == last_rank(comm))
-        covey_fail(comm, "enough");
-    return round->closes ? covey_channel_close(channel) : COVEY_OK;
-}
-
-static int post_in_many_guards(covey_comm *comm) {
-    for (int i = 0; i < 60; i++) {
-        round_of_posts round = {.closes = i % 2, .fails = i % 3 == 0};
-        CHECK_EQUAL(covey_guard(comm, post_twice, &round), round.fails ? COVEY_ERR_FAILED : COVEY_OK);
-        CHECK(round.fails || round.taken == (covey_rank(comm) == 0 ? 2 * covey_size(comm) : 0));
-    }
-    return COVEY_OK;
-}
-
-static void *post_on_a_thread(void *comm) {
-    if (post_in_many_guards(comm) != COVEY_OK)
-        covey_fail(comm, "a thread failed");
+static void *poll_until_called_back(void *arg) {
+    slow_callback *slow = arg;
+    while (!slow->has_begun && covey_poll(slow->outer) == COVEY_OK)
+        continue;
     return NULL;
 }
 
-static int post_on_three_threads(covey_comm *comm, void *arg) {
+static int return_during_the_callback(covey_comm *comm, void *arg) {
+    slow_callback *slow = arg;
+    covey_channel *channel;
+    COVEY_TRY(covey_channel_open(comm, COVEY_TYPE(int), take_slowly, slow, &channel));
+    COVEY_TRY(covey_channel_post(channel, COVEY_NONE));
+    CHECK(pthread_create(&slow->thread, NULL, poll_until_called_back, slow) == 0);
+    while (!slow->has_begun)
+        test_sleep(1e-4);
+    return COVEY_OK;
+}
+
+static int end_a_guard_beside_a_polling_thread(covey_comm *comm, void *arg) {
     (void)arg;
-    covey_comm *copies[3];
-    pthread_t threads[3];
+    slow_callback slow = {.outer = comm};
     COVEY_TRY(covey_set(comm, "threads", "multiple"));
-    for (int i = 0; i < 3; i++)
-        COVEY_TRY(covey_dup(comm, &copies[i]));
-    for (int i = 0; i < 3; i++)
-        CHECK(pthread_create(&threads[i], NULL, post_on_a_thread, copies[i]) == 0);
-    for (int i = 0; i < 3; i++)
-        pthread_join(threads[i], NULL);
+    CHECK_OK(covey_guard(comm, return_during_the_callback, &slow));
+    const bool had_ended = slow.has_ended;
+    pthread_join(slow.thread, NULL);
+    CHECK(had_ended);
     return COVEY_OK;
 }
 
 TEST(a_guard_outlasts_its_channels_callback_on_another_thread) {
-    assert_ok(covey_run_threads(2, post_on_three_threads, NULL));
+    assert_ok(covey_run_threads(1, end_a_guard_beside_a_polling_thread, NULL));
 }
 
 typedef struct echo {

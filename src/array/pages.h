@@ -46,10 +46,13 @@ static inline void cv_page_copy(const cv_paging *paging, unsigned char *to, cons
 }
 
 /* Pages lie at random, so the processor cannot guess the next. */
+static inline void cv_prefetch(const unsigned char *bytes, size_t size) {
+    for (size_t done = 0; done < size + CV_LINE; done += CV_LINE)
+        __builtin_prefetch(bytes + cv_min(done, size - 1), 0, 2);
+}
+
 static inline void cv_page_prefetch(const cv_paging *paging, size_t page) {
-    const unsigned char *bytes = cv_page_address(paging, page);
-    for (size_t done = 0; done <= paging->page_bytes; done += CV_LINE)
-        __builtin_prefetch(bytes + cv_min(done, paging->page_bytes - 1), 0, 2);
+    cv_prefetch(cv_page_address(paging, page), paging->page_bytes);
 }
 
 static inline void cv_page_free(cv_paging *paging, size_t page) {

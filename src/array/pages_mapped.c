@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOVES_AT_ONCE = 256 };
+enum { MOVES_AT_ONCE = 256, RUNS_AHEAD = 3 };
 
 static const size_t no_hole = SIZE_MAX;
 
@@ -38,6 +38,14 @@ static void put_run(cv_paging *paging, size_t offset, const unsigned char *from,
     }
 }
 
+/* A run mostly begins in a page that was last written long ago, and goes on in fresh ones. */
+static void prefetch_start(const cv_paging *paging, size_t offset, size_t bytes) {
+    const size_t leaf = offset / paging->page_bytes, within = offset % paging->page_bytes;
+    if (leaf < paging->leaf_count && paging->page_of[leaf] != CV_NO_PAGE)
+        cv_prefetch(cv_page_address(paging, (size_t)paging->page_of[leaf]) + within,
+                    cv_min(bytes, paging->page_bytes - within));
+}
+
 static void put(cv_paging *paging, const cv_ticket *ticket, const unsigned char *packed) {
     if (paging->is_rehearsal) {
         cv_pages_visit(paging, ticket->move, CV_TO, count_page);
@@ -46,9 +54,11 @@ static void put(cv_paging *paging, const cv_ticket *ticket, const unsigned char 
     cv_move runs = cv_move_packed(&ticket->move, CV_FROM);
     cv_move_simplify(&runs);
     size_t place[CV_MOST_AXES] = {0};
-    do
+    const size_t ahead = runs.axis_count > 0 ? RUNS_AHEAD * runs.axes[runs.axis_count - 1].stride[CV_TO] : 0;
+    do {
+        prefetch_start(paging, runs.offset[CV_TO] + ahead, runs.item);
         put_run(paging, runs.offset[CV_TO], packed + runs.offset[CV_FROM], runs.item);
-    while (cv_move_step(&runs, runs.axis_count, place, runs.offset));
+    } while (cv_move_step(&runs, runs.axis_count, place, runs.offset));
 }
 
 /* The leaves that have a page of the buffer to go to: all but a last one that fills no page. */

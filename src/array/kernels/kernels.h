@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CV_LINE = 64 };
+enum { CV_LINE = 64, CV_LONG_ROW = 512 };
 
 /* A matrix of items in one place, and room for it in another. Strides are bytes from row to row. */
 typedef struct cv_sheet {
@@ -39,11 +39,13 @@ typedef void cv_square_kernel(unsigned char *to, size_t to_stride, const unsigne
                               size_t from_stride);
 
 /* Covers a sheet with such squares. The last of each row and column overlaps the one before, so there are no
- * edges to treat. While one band of rows is read, the next is fetched. */
+ * edges to treat. The processor fetches long rows ahead by itself; for short ones the next band is asked for.
+ */
 __attribute__((always_inline)) static inline void cv_transpose_squares(const cv_sheet *whole, size_t item,
                                                                        cv_square_kernel *square) {
     const cv_sheet sheet = *whole;
     const size_t side = CV_LINE / item;
+    const bool has_short_rows = sheet.cols * item < CV_LONG_ROW;
     if (sheet.rows < side || sheet.cols < side) {
         cv_reference_transpose(whole);
         return;
@@ -53,7 +55,7 @@ __attribute__((always_inline)) static inline void cv_transpose_squares(const cv_
         const size_t next = row + 2 * side <= sheet.rows ? row + side : sheet.rows - side;
         for (size_t place = 0; place < sheet.cols; place += side) {
             const size_t col = place + side <= sheet.cols ? place : sheet.cols - side;
-            for (size_t i = 0; i < side; i++)
+            for (size_t i = 0; i < side && has_short_rows; i++)
                 __builtin_prefetch(sheet.from + (next + i) * sheet.from_stride + col * item, 0, 2);
             square(sheet.to + col * sheet.to_stride + row * item, sheet.to_stride,
                    sheet.from + row * sheet.from_stride + col * item, sheet.from_stride);

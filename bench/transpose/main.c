@@ -4,7 +4,6 @@
 #include "transpose/transpose.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,15 +27,7 @@ static const group groups[] = {
 static covey_comm *world;
 static bool has_all_peers = true;
 
-static void say(const char *format, ...) COVEY_PRINTF(1);
-static void say(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    if (covey_rank(world) == 0)
-        vprintf(format, arguments);
-    va_end(arguments);
-    fflush(stdout);
-}
+#define SAY(...) (covey_rank(world) == 0 ? (void)(printf(__VA_ARGS__), fflush(stdout)) : (void)0)
 
 static matrix read_shape(const char *text) {
     char *end;
@@ -93,17 +84,17 @@ static size_t race_shape(const char *shape, double sums[FIELD]) {
     race(field, count, items < 1000000 ? 101 : (items < 30000000 ? 9 : 5), 1);
     const contender *best =
         &field[median_seconds(&field[FFTW_DESTROYING]) < median_seconds(&field[FFTW_KEEPING])];
-    say("%-12s %8.2f %8.2f", shape, 1e3 * median_seconds(best), 1e3 * median_seconds(&field[COVEY]));
+    SAY("%-12s %8.2f %8.2f", shape, 1e3 * median_seconds(best), 1e3 * median_seconds(&field[COVEY]));
     for (size_t i = COVEY; i < FIELD; i++)
         if (i < count) {
-            say(" %9.2f", median_ratio(best, &field[i]));
+            SAY(" %9.2f", median_ratio(best, &field[i]));
             sums[i] += log(median_ratio(best, &field[i]));
         } else {
-            say(" %9s", "");
+            SAY(" %9s", "");
         }
     size_t scratch = 0;
     const double planning = planning_seconds(&whole, &scratch);
-    say(" %8.2f %11.1f\n", 1e3 * planning, (double)scratch / (1 << 20));
+    SAY(" %8.2f %11.1f\n", 1e3 * planning, (double)scratch / (1 << 20));
     for (size_t i = 0; i < count; i++)
         withdraw(&field[i]);
     matrix_close(&whole);
@@ -113,13 +104,13 @@ static size_t race_shape(const char *shape, double sums[FIELD]) {
 static void race_group(const group *shapes) {
     double sums[FIELD] = {0};
     size_t shape_count = 0, count = 0;
-    say("\n%s\n", shapes->name);
+    SAY("\n%s\n", shapes->name);
     for (; shapes->shapes[shape_count]; shape_count++)
         count = race_shape(shapes->shapes[shape_count], sums);
-    say("%-30s", "geometric mean");
+    SAY("%-30s", "geometric mean");
     for (size_t i = COVEY; i < count; i++)
-        say(" %9.2f", exp(sums[i] / (double)shape_count));
-    say("\n");
+        SAY(" %9.2f", exp(sums[i] / (double)shape_count));
+    SAY("\n");
 }
 
 static void race_named(const char *name) {
@@ -140,7 +131,7 @@ int main(int argc, char **argv) {
     fftw_open();
     has_all_peers = argc < 2 || strcmp(argv[1], "--fftw-only") != 0;
     const int first = has_all_peers ? 1 : 2;
-    say("Doubles on %d ranks (c: complex, i: in place). Ratios are speeds against FFTW-MPI's best measured "
+    SAY("Doubles on %d ranks (c: complex, i: in place). Ratios are speeds against FFTW-MPI's best measured "
         "plan.\n"
         "%-12s %8s %8s %9s %9s %9s %9s %9s %9s %8s %11s\n",
         covey_size(world), "", "FFTW ms", "covey ms", "covey", "messages", "shared in", "memcpy", "ScaLAPACK",

@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+#include <math.h>
+
 /* A blocked receiver takes in whatever is sent ahead. A synchronous send now and then bounds that. */
 enum { TILES_AHEAD = 8 };
 
@@ -12,10 +14,15 @@ enum { TILES_AHEAD = 8 };
  * so many polls pass first, so that the peer is not kept waiting. */
 enum { PATIENCE = 4 };
 
+/* See fill_slot. */
+enum { LEAST_TIMED_TILE = 16 << 10, LAPS_BETWEEN_TRIALS = 32, TIMED_IN_TRIAL = 3 };
+static const double streaming_handicap = 1.05;
+
 typedef struct departure {
     cv_send send;
     cv_receive receipt;
     size_t offset;
+    enum { UNFILLED, CACHED, STREAMED } filling;
 } departure;
 
 typedef struct arrival {
@@ -37,6 +44,8 @@ typedef struct cv_pipeline {
     cv_cursor cursors[CV_WAY_COUNT];
     size_t sent, freed, posted, unpacked;
     int idle_turns;
+    size_t fillings;
+    double filling_cost[2]; /* seconds a byte: through the cache, and streamed */
     slot slots[];
 } cv_pipeline;
 
@@ -65,6 +74,36 @@ static bool needs_no_slot(const covey_plan *plan, const cv_move *tile, cv_end en
     return plan->course->placement == CV_OUT_OF_PLACE && cv_move_is_packed(tile, end);
 }
 
+/* A slot's lines were last in the cache of the rank that read them. Where that core is far, it is cheaper to
+ * write past the caches than to get them back. Ranks move between cores, so both ways are timed as they go.
+ */
+static void fill_slot(const cv_passage *passage, const cv_ticket *ticket, departure *tile) {
+    const covey_plan *plan = passage->plan;
+    unsigned char *packed = plan->outbox.own.segment.bytes + tile->offset;
+    cv_pipeline *line = plan->pipeline;
+    const size_t bytes = cv_move_bytes(&ticket->move);
+    if (bytes < LEAST_TIMED_TILE || plan->kernels->stream == plan->kernels->copy) {
+        cv_passage_pack(passage, ticket, packed);
+        return;
+    }
+    const bool is_trial = line->fillings++ % (LAPS_BETWEEN_TRIALS * plan->slot_count) >=
+                          (LAPS_BETWEEN_TRIALS - 1) * plan->slot_count - TIMED_IN_TRIAL;
+    const bool streams = (streaming_handicap * line->filling_cost[1] < line->filling_cost[0]) != is_trial;
+    const double start = cv_now(plan->comm->endpoint);
+    cv_passage_pack(passage, ticket, streams ? plan->staging : packed);
+    if (streams)
+        plan->kernels->stream(
+            &(cv_sheet){.to = packed, .from = plan->staging, .rows = 1, .cols = 1, .item = bytes});
+    /* The first lap in either way pays for the other's, and an interrupt must not count for much. */
+    const bool is_steady = tile->filling == (streams ? STREAMED : CACHED);
+    tile->filling = streams ? STREAMED : CACHED;
+    if (!is_steady)
+        return;
+    const double cost = (cv_now(plan->comm->endpoint) - start) / (double)bytes,
+                 before = line->filling_cost[streams];
+    line->filling_cost[streams] = before > 0 ? (before + fmin(cost, 1.5 * before)) / 2 : cost;
+}
+
 static void depart(const cv_passage *passage, cv_job *job, const cv_ticket *ticket) {
     const covey_plan *plan = passage->plan;
     const size_t place = plan->pipeline->sent++ % plan->slot_count;
@@ -76,7 +115,7 @@ static void depart(const cv_passage *passage, cv_job *job, const cv_ticket *tick
     if (!is_near && needs_no_slot(plan, &ticket->move, CV_FROM))
         parcel = cv_parcel_of_bytes(passage->in + ticket->move.offset[CV_FROM], parcel.body.size);
     else
-        cv_passage_pack(passage, ticket, packed);
+        fill_slot(passage, ticket, tile);
     tile->receipt.done = true;
     if (is_near) {
         parcel = cv_parcel_of_bytes(&tile->offset, sizeof tile->offset);

@@ -11,9 +11,9 @@ int farm_command(int argc, char **argv);
 int tune_command(int argc, char **argv);
 
 /* Prints a complaint about the command line and where to find help, and returns STATUS_USAGE. */
-int refuse_usage(const char *command, const char *format, ...) COVEY_PRINTF(2);
+int refuse_usage(const char *name, const char *format, ...) COVEY_PRINTF(2);
 
 /* The same for an option that getopt_long does not know; `word` is the last that it has passed. */
-int refuse_option(const char *command, const char *word);
+int refuse_option(const char *name, const char *word);
 
 #endif

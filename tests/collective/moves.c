@@ -30,7 +30,7 @@ typedef struct trial {
 
 static uint64_t part_number(const trial *it, int side, int from, int to) {
     const bool is_shared = it->what == BCAST || it->what == ALLGATHER;
-    return drawn(it->seed, (uint64_t)(2 * from + side) + 100, is_shared ? 0 : (uint64_t)to);
+    return drawn(it->seed, 2 * (uint64_t)from + (uint64_t)side + 100, is_shared ? 0 : (uint64_t)to);
 }
 
 /* A third of the parts are empty, and in half of the trials about one is huge. */
@@ -119,7 +119,7 @@ static covey_data in_place(trial *it, uint64_t number) {
 }
 
 static int run(covey_comm *comm, trial *it) {
-    const uint64_t own = drawn(it->seed, 3, (uint64_t)(2 * it->rank + it->side));
+    const uint64_t own = drawn(it->seed, 3, 2 * (uint64_t)it->rank + (uint64_t)it->side);
     const form how =
         (form)(drawn(it->seed, 4, 0) % 4 == 0 ? own / 64 % FORMS : drawn(it->seed, 4, 1) % 5 % FORMS);
     const bool gets = it->what >= ALLGATHER || (it->what == GATHER ? it->is_root : it->is_other);

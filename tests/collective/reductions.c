@@ -81,7 +81,8 @@ static item_kind choose_op(trial *it) {
 
 /* In a third of the trials, some ranks have nothing. */
 static void make_input(const trial *it, int side, int rank, int members, list *items) {
-    const uint64_t number = drawn(it->seed, 8, 0), own = drawn(it->seed, 9, (uint64_t)(2 * rank + side));
+    const uint64_t number = drawn(it->seed, 8, 0),
+                   own = drawn(it->seed, 9, 2 * (uint64_t)rank + (uint64_t)side);
     const size_t large = (members > 20 ? 3000 : members > 3 ? 270000 : 600000) / list_item_size(items);
     size_t count = items->kind == RECORDS || it->what == TOTAL || number % 4 == 0 ? 1 + number / 4 % 9
                    : number % 4 == 1                                              ? large + number % 1000
@@ -137,7 +138,7 @@ static int run(covey_comm *comm, trial *it, int side) {
         covey_free(list_data(&more));
     }
     make_input(it, side, rank, members, &it->in);
-    const uint64_t own = drawn(it->seed, 3, (uint64_t)(2 * rank + side));
+    const uint64_t own = drawn(it->seed, 3, 2 * (uint64_t)rank + (uint64_t)side);
     const form how =
         (form)(drawn(it->seed, 4, 0) % 4 == 0 ? own / 64 % FORMS : drawn(it->seed, 4, 1) % 4 % FORMS);
     const int root_argument = !is_inter || side == 1 ? root : rank == root ? COVEY_ROOT : COVEY_NO_RANK;

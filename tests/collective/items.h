@@ -59,8 +59,11 @@ uint64_t drawn(uint64_t seed, uint64_t a, uint64_t b);
 /* Sets a collective's algorithm, and the limits that the seed picks. */
 int choose_settings(covey_comm *comm, const char *collective, const char *algorithm, uint64_t seed);
 
-/* Fewer trials on many ranks, which share a few cores. */
+/* Fewer trials on many ranks, which share a few cores, and under a sanitizer. */
 static inline uint64_t trials(const covey_comm *comm, uint64_t on_few) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    on_few /= 6;
+#endif
     const uint64_t ranks = (uint64_t)covey_size(comm) + (uint64_t)covey_remote_size(comm);
     return ranks <= 2 ? on_few : on_few * 5 / (ranks * ranks) + 1;
 }

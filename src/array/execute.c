@@ -1,5 +1,5 @@
-/* Executions. No rank touches any data before all are known to be in the call with good buffers: a blocking
- * call learns that from a vote, and a non-blocking one from a round of messages. */
+/* Executions. No rank touches any data before a round of messages has shown that all are in the call with
+ * good buffers. */
 #include "array/alltoall.h"
 #include "array/direct.h"
 #include "array/pipeline.h"
@@ -149,20 +149,26 @@ static int run_pipeline(execution *run) {
     return code == COVEY_OK && run->phase == ENDED ? code : cv_comm_check(job->comm, job->call);
 }
 
+/* A vote takes twice as long as cv_agree, so it is held only where its promise is needed. */
 static int execute(execution *run) {
-    enum { NO_ALLTOALL, NO_DIRECT_READS, NEIGHBOURS, PLAN, TERM_COUNT };
+    enum { HAS_ERROR, PLAN, NOT_PLAN, NO_ALLTOALL, NO_DIRECT_READS, NEIGHBOURS, WORD_COUNT };
     cv_job *job = &run->job;
     cv_passage *passage = &run->passage;
     const covey_plan *plan = passage->plan;
     cv_job_wait(job, has_turn, run);
-    cv_term terms[] = {[NO_ALLTOALL] = {NULL, !cv_alltoall_is_possible(plan)},
-                       [NO_DIRECT_READS] = {NULL, !cv_direct_is_possible(passage)},
-                       [NEIGHBOURS] = {NULL, plan->outbox.view_count},
-                       [PLAN] = {plan_term, plan->number}};
-    CV_TRY(cv_consent(job, check_buffers(passage), terms, TERM_COUNT));
-    if (!terms[NO_ALLTOALL].value)
+    CV_TRY(cv_comm_check(job->comm, job->call));
+    uint64_t words[] = {[HAS_ERROR] = check_buffers(passage) != COVEY_OK,
+                        [PLAN] = plan->number,
+                        [NOT_PLAN] = ~plan->number,
+                        [NO_ALLTOALL] = !cv_alltoall_is_possible(plan),
+                        [NO_DIRECT_READS] = !cv_direct_is_possible(passage),
+                        [NEIGHBOURS] = plan->outbox.view_count};
+    CV_TRY(cv_agree(job, words, WORD_COUNT));
+    if (words[HAS_ERROR] || words[PLAN] != ~words[NOT_PLAN] || !words[NO_ALLTOALL])
+        CV_TRY(cv_consent(job, check_buffers(passage), &(cv_term){plan_term, plan->number}, 1));
+    if (!words[NO_ALLTOALL])
         return hand_over(run);
-    if (!terms[NO_DIRECT_READS].value && terms[NEIGHBOURS].value > 0)
+    if (!words[NO_DIRECT_READS] && words[NEIGHBOURS] > 0)
         CV_TRY(cv_direct_open(passage, job));
     return run_pipeline(run);
 }

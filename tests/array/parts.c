@@ -65,7 +65,7 @@ static size_t paging_scratch(cv_transpose whole, int rank, size_t *share) {
 }
 
 static void check_paging_scratch(int count, size_t most_share) {
-    static const int sizes[] = {1, 2, 2, 3, 4, 7, 16, 32, 64, 128};
+    static const int sizes[] = {1, 2, 2, 3, 4, 7, 16, 32, 50, 64};
     const size_t slots = 2 << 20; /* the rest of a plan's scratch */
     uint64_t seed = 5;
     for (int i = 0; i < count; i++) {

@@ -279,10 +279,13 @@ static int receive_express(covey_comm *comm, int source, int tag, const covey_da
     cv_lock(comm->endpoint);
     const bool came = cv_receive_at_once(comm, route, NULL, &output, &got);
     int code = came ? COVEY_OK : CV_AGAIN;
-    if (came && output.layout->dense && output.first && !out->count_at)
+    if (came && output.layout->dense && output.first) {
         memcpy(output.first, got.parcel.body.bytes, got.parcel.body.size);
-    else if (came)
+        if (out->count_at)
+            *out->count_at = got.parcel.count;
+    } else if (came) {
         code = cv_unpack(&got.parcel, 1, &output);
+    }
     cv_leave(comm->endpoint);
     if (!came)
         return CV_AGAIN;

@@ -128,8 +128,7 @@ int cv_mpi_open(MPI_Comm comm, cv_engine **opened, int *first_side) {
                                .is_process = true};
     engine->comm = private_comm;
     engine->packet_comm = packet_comm;
-    for (unsigned slot = 0; slot < CV_MPI_RING_SLOTS; slot++)
-        cv_mpi_post_slot(engine, slot);
+    cv_mpi_open_ring(engine);
     *opened = &engine->base;
     return COVEY_OK;
 }
@@ -176,11 +175,7 @@ void cv_mpi_close(cv_engine *base) {
     drain(engine);
     if (base->fault)
         return;
-    for (unsigned slot = 0; slot < CV_MPI_RING_SLOTS; slot++)
-        if (engine->ring[slot] != MPI_REQUEST_NULL) {
-            MPI_Cancel(&engine->ring[slot]);
-            MPI_Wait(&engine->ring[slot], MPI_STATUS_IGNORE);
-        }
+    cv_mpi_close_ring(engine);
     MPI_Comm_free(&engine->packet_comm);
     for (size_t i = 0; i < engine->group_count; i++)
         MPI_Comm_free(&engine->groups[i].comm);

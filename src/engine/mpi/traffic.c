@@ -1,5 +1,4 @@
-/* Packets and transfers over MPI. Packets land in a ring of receives that are always posted, so a small
- * value costs one MPI message and no probe. */
+/* Sending packets, transfers, and polling over MPI. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "engine/mpi/engine.h"
@@ -169,55 +168,6 @@ static void start_receive(cv_engine *base, int rank, int tag, void *bytes, size_
         engine->pending[engine->count++] = (cv_mpi_pending){.token = token};
 }
 
-void cv_mpi_post_slot(cv_mpi_engine *engine, unsigned slot) {
-    if (CV_MPI_PROBES) {
-        engine->ring[slot] = MPI_REQUEST_NULL;
-        return;
-    }
-    const int result = MPI_Irecv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG,
-                                 engine->packet_comm, &engine->ring[slot]);
-    cv_mpi_check(engine, result, "MPI_Irecv");
-}
-
-/* MPI fills the slots in the order in which they were posted, so taking them in turn keeps packets in order.
- * A slot is posted again only here, which keeps that cost off the path from a packet to its answer. */
-static bool test_slot(cv_mpi_engine *engine, unsigned slot, MPI_Status *status) {
-    if (engine->slot_is_lent) {
-        engine->slot_is_lent = false;
-        cv_mpi_post_slot(engine, (slot - 1) % CV_MPI_RING_SLOTS);
-    }
-    if (CV_MPI_IS_SIMULATED && engine->ring[slot] == MPI_REQUEST_NULL) {
-        *status = engine->awaited;
-        return true;
-    }
-    int arrived = 0;
-    return cv_mpi_check(engine, MPI_Test(&engine->ring[slot], &arrived, status), "MPI_Test") && arrived;
-}
-
-static bool probe_into_slot(cv_mpi_engine *engine, unsigned slot, MPI_Status *status) {
-    int arrived = 0;
-    int result = MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, engine->packet_comm, &arrived, status);
-    if (!cv_mpi_check(engine, result, "MPI_Iprobe") || !arrived)
-        return false;
-    result = MPI_Recv(engine->slots[slot], CV_PACKET_LIMIT, MPI_BYTE, status->MPI_SOURCE, status->MPI_TAG,
-                      engine->packet_comm, status);
-    return cv_mpi_check(engine, result, "MPI_Recv");
-}
-
-static bool take_packet(cv_mpi_engine *engine, cv_event *event) {
-    const unsigned slot = engine->next_slot % CV_MPI_RING_SLOTS;
-    MPI_Status status;
-    if (!(CV_MPI_PROBES ? probe_into_slot : test_slot)(engine, slot, &status))
-        return false;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    *event = (cv_event){NULL, status.MPI_SOURCE, status.MPI_TAG != 0, engine->slots[slot], (size_t)size};
-    engine->next_slot++;
-    engine->slot_is_lent = true;
-    engine->packets_received++;
-    return true;
-}
-
 static bool poll_events(cv_engine *base, cv_event *event) {
     cv_mpi_engine *engine = own(base);
     if (base->fault)
@@ -225,13 +175,13 @@ static bool poll_events(cv_engine *base, cv_event *event) {
     /* Packets go first, but a flood of them must not keep transfers from ending. */
     if (engine->ended_count == 0) {
         const bool sweep_first = engine->count > 0 && ++engine->polls > FAIR_POLLS + engine->count;
-        if (!sweep_first && take_packet(engine, event))
+        if (!sweep_first && cv_mpi_take_packet(engine, event))
             return true;
         if (engine->count > 0 && !base->fault)
             sweep(engine);
         engine->polls = 0;
         if (engine->ended_count == 0)
-            return sweep_first && !base->fault && take_packet(engine, event);
+            return sweep_first && !base->fault && cv_mpi_take_packet(engine, event);
     }
     *event = (cv_event){.token = engine->ended[--engine->ended_count]};
     return true;

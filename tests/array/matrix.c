@@ -124,7 +124,7 @@ int matrix_check(covey_comm *comm, const matrix *whole) {
                   *second = whole->options.in_place ? first : malloc(room);
     CHECK(first && second);
     int code = execute_and_check(comm, whole, plan, first + lead, second + lead);
-    if (code == COVEY_OK && room < (size_t)64 << 20)
+    if (code == COVEY_OK && whole->rows * whole->cols * whole->item < (size_t)64 << 20)
         code = execute_and_check(comm, whole, plan, second + lead, first + lead);
     if (second != first)
         free(second);

@@ -56,14 +56,14 @@ enum { COVEY_MOST_AXES = 8 };
  *  and those past its last axis are ignored. */
 typedef struct covey_box {
     /** A box that is wanted may reach past the ends of the array, and then wraps around. */
-    ptrdiff_t start[COVEY_MOST_AXES] COVEY_ZERO_;
-    size_t count[COVEY_MOST_AXES] COVEY_ZERO_;
+    ptrdiff_t start[COVEY_MOST_AXES];
+    size_t count[COVEY_MOST_AXES];
     /** Padding, in items, on each side. It is neither read nor written. */
-    size_t before[COVEY_MOST_AXES] COVEY_ZERO_;
-    size_t after[COVEY_MOST_AXES] COVEY_ZERO_;
+    size_t before[COVEY_MOST_AXES];
+    size_t after[COVEY_MOST_AXES];
     /** The axes from the slowest in memory to the fastest. All zero is C's order: 0, 1, 2, ... */
-    int order[COVEY_MOST_AXES] COVEY_ZERO_;
-    size_t reserved[4] COVEY_ZERO_;
+    int order[COVEY_MOST_AXES];
+    size_t reserved[4];
 } covey_box;
 
 COVEY_ASSERT_(sizeof(covey_box) == 320, "boxes have no implicit padding");

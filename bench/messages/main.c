@@ -1,5 +1,5 @@
-/* Messages between two ranks, beside raw MPI.   Usage: bench_messages [small|medium|large|stream|matching|waiting]
- */
+/* Messages between two ranks, beside raw MPI.
+ * Usage: bench_messages [small|medium|large|stream|matching|waiting] */
 #include "messages.h"
 
 #include <covey/mpi.h>

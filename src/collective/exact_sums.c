@@ -88,7 +88,7 @@ static int total_columns(const cv_input *items, size_t size, cv_parcel *ledger) 
 int cv_exact_sums_total(const cv_combiner *combiner, const cv_input *items, cv_parcel *ledger) {
     if (combiner->kernel)
         return cv_exact_sums_has_all(combiner) ? total_columns(items, real_size(combiner->kind), ledger)
-                                           : COVEY_OK;
+                                               : COVEY_OK;
     for (size_t i = 0; i < items->count; i++) {
         char *item = (char *)items->first + i * items->layout->item_size;
         book open;

@@ -46,7 +46,7 @@ cv_parcel *cv_stock_parcels(cv_stock *stock, size_t count) {
 }
 
 int cv_stock_pack(cv_stock *stock, const cv_input *input, const size_t *indices, cv_pack_mode mode,
-                 cv_parcel *parcel) {
+                  cv_parcel *parcel) {
     const cv_span rest = {stock->next, (size_t)(stock->end - stock->next)};
     CV_TRY(indices ? cv_pack_chosen(input, indices, input->count, mode, rest, parcel)
                    : cv_pack(input, mode, rest, parcel));

@@ -33,7 +33,7 @@ cv_parcel *cv_stock_parcels(cv_stock *stock, size_t count);
 
 /* cv_pack, or with `indices` cv_pack_chosen, into the stock if the body fits there. */
 int cv_stock_pack(cv_stock *stock, const cv_input *input, const size_t *indices, cv_pack_mode mode,
-                 cv_parcel *parcel);
+                  cv_parcel *parcel);
 
 void cv_stock_free(cv_stock *stock);
 

@@ -1,5 +1,5 @@
-/* Transposes a matrix that is spread over the ranks, checks every item, and compares the speed with memcpy's.
- */
+/* Transposes a matrix that is spread over the ranks, checks every item, and compares the speed with
+ * memcpy's. */
 #include <covey/covey.h>
 #include <stdio.h>
 #include <stdlib.h>

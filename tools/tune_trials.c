@@ -72,8 +72,8 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* Lowers `*best` to this round's time on the slowest rank. Barriers keep one run from overlapping the next.
- */
+/* Lowers `*best` to this round's time on the slowest rank. Barriers keep one run from overlapping the
+ * next. */
 static int time_round(const survey *it, const char *algorithm, size_t limit, size_t bytes, double *best) {
     char key[64], text[32];
     snprintf(key, sizeof key, "%s.algorithm", subjects[it->what].name);

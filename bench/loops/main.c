@@ -18,8 +18,8 @@ static int give_result(covey_comm *team, size_t index, void *result, void *arg) 
     return COVEY_OK;
 }
 
-/* A fixed amount of work: a task that watched the clock would hide the time that others take from its core.
- */
+/* A fixed amount of work: a task that watched the clock would hide the time that others take from its
+ * core. */
 static int compute(covey_comm *team, size_t index, void *result, void *arg) {
     uint64_t state = index;
     for (size_t i = 0; i < short_steps; i++) {

@@ -17,8 +17,8 @@ typedef struct contender {
     double seconds[RACE_MOST_ROUNDS]; /* filled by race(): per run, on the slowest rank */
 } contender;
 
-/* Collective over MPI_COMM_WORLD. After a round to warm up, each round times `runs` runs of each contender.
- */
+/* Collective over MPI_COMM_WORLD. After a round to warm up, each round times `runs` runs of each
+ * contender. */
 COVEY_LINKAGE void race(contender *contenders, size_t count, size_t rounds, size_t runs);
 
 COVEY_LINKAGE double median_seconds(const contender *one);

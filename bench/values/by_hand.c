@@ -1,5 +1,5 @@
-/* The trip in hand-written C: one pass each way, through buffers that are kept, with no checks of what comes.
- */
+/* The trip in hand-written C: one pass each way, through buffers that are kept, with no checks of what
+ * comes. */
 #include "values.h"
 
 #include <mpi.h>

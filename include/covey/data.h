@@ -64,8 +64,8 @@ static inline covey_data covey_vector(const covey_type *type, void *pointer_to_i
 }
 
 /* Each macro evaluates its arguments once, and checks that the pointer is to T or to void. An output's
- * earlier pointers are overwritten, not freed. A count may be of any integer type; `* 1` keeps pointers out.
- */
+ * earlier pointers are overwritten, not freed. A count may be of any integer type; `* 1` keeps pointers
+ * out. */
 
 /** One item at the pointer. */
 #define COVEY_ONE(T, ...)                                                                                    \
@@ -126,15 +126,15 @@ COVEY_API int covey_encode(covey_data data, void **bytes, size_t *size);
 COVEY_API int covey_decode(const void *bytes, size_t size, covey_data data);
 
 /** Writes the items and their type to a file. It replaces the file in one step: a reader, or a crash, finds
- * the old one or the new one whole. After an error the old one is still there. */
+ *  the old one or the new one whole. After an error the old one is still there. */
 COVEY_API int covey_save(const char *path, covey_data data);
 
 /** Reads a file of covey_save, which the caller then frees with covey_free. After an error the output is
- * empty. */
+ *  empty. */
 COVEY_API int covey_load(const char *path, covey_data data);
 
 /** Writes JSON and a newline, and flushes: an item for COVEY_ONE, and otherwise an array of them. A value
- * that cannot be encoded prints nothing. */
+ *  that cannot be encoded prints nothing. */
 COVEY_API int covey_print(FILE *stream, covey_data data);
 
 /** Makes an empty arena, which the caller frees. One thread at a time may use it. */

@@ -12,8 +12,8 @@ typedef struct covey_channel covey_channel;
 typedef int covey_channel_callback(int source, const void *items, size_t count, void *arg);
 
 /** Collective, though it sends nothing. Opens a channel for items of `type`, given as COVEY_TYPE(T). Only
- * rank 0's `callback` and `arg` are used; `arg` must last until the channel is closed, here or by its guard.
- */
+ *  rank 0's `callback` and `arg` are used; `arg` must last until the channel is closed, here or by its
+ *  guard. */
 COVEY_API int covey_channel_open(covey_comm *comm, const covey_type *type, covey_channel_callback *callback,
                                  void *arg, covey_channel **channel);
 

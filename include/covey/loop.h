@@ -6,7 +6,7 @@
 #include <covey/data.h>
 
 /** Does the work of one index, as the body of a guard on `team`, which has this rank alone unless the loop
- * has a team_size. `result` is a zeroed item, or NULL in a loop without results; the library takes over its
+ *  has a team_size. `result` is a zeroed item, or NULL in a loop without results; the library takes over its
  *  malloc'ed parts, also when the task fails. COVEY_ERR_CANCELLED stops the loop. Once the loop is stopping
  *  for another task, calls on `team` return COVEY_ERR_REMOTE. */
 typedef int covey_task(covey_comm *team, size_t index, void *result, void *arg);
@@ -18,7 +18,7 @@ typedef int covey_result_callback(size_t index, void *result, void *arg);
 
 /** Make one with COVEY_LOOP; zero is each member's default. What the members point to is the caller's, and is
  *  used only until the loop returns. All ranks give the same options, but `owners` may be NULL on some, and
- * of `label`, `journal`, `journal_key` and `on_result` only rank 0's count. */
+ *  of `label`, `journal`, `journal_key` and `on_result` only rank 0's count. */
 typedef struct covey_loop_options {
     size_t size COVEY_ZERO_; /**< of this struct */
 

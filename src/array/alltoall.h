@@ -1,5 +1,5 @@
-/* The exchange by the engine's own all-to-all. Each stage has at most one tile of each part, and is one call.
- */
+/* The exchange by the engine's own all-to-all. Each stage has at most one tile of each part, and is one
+ * call. */
 #ifndef CV_ARRAY_ALLTOALL_H
 #define CV_ARRAY_ALLTOALL_H
 

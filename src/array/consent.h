@@ -1,5 +1,5 @@
-/* Votes that give every rank the same error, in the same words. They are steps of a blocking collective job.
- */
+/* Votes that give every rank the same error, in the same words. They are steps of a blocking collective
+ * job. */
 #ifndef CV_ARRAY_CONSENT_H
 #define CV_ARRAY_CONSENT_H
 

@@ -17,8 +17,8 @@ typedef struct cv_paging cv_paging;
 /* The largest tile with which a rank of this share stays within its bound on scratch. */
 size_t cv_paging_tile_limit(size_t share, int ranks);
 
-/* The size of a page for the mapped scheme, with so many rows unfinished at once; 0 if it breaks that bound.
- */
+/* The size of a page for the mapped scheme, with so many rows unfinished at once; 0 if it breaks that
+ * bound. */
 size_t cv_paging_mapped_page(size_t share, size_t open_rows);
 
 /* Adds the memory that it keeps to `scratch_bytes`. What it has made must be freed after an error too. */
@@ -34,8 +34,8 @@ void cv_paging_vacate(cv_paging *paging, const cv_move *tile);
 /* Keeps a packed tile. All tiles of earlier stages must have been vacated. */
 void cv_paging_put(cv_paging *paging, const cv_ticket *ticket, const unsigned char *packed);
 
-/* Once all tiles are kept: brings some to their places, and says whether more remain. `staging` holds a tile.
- */
+/* Once all tiles are kept: brings some to their places, and says whether more remain. `staging` holds a
+ * tile. */
 bool cv_paging_settle(cv_paging *paging, unsigned char *staging);
 
 #endif

@@ -75,8 +75,8 @@ static bool needs_no_slot(const covey_plan *plan, const cv_move *tile, cv_end en
 }
 
 /* A slot's lines were last in the cache of the rank that read them. Where that core is far, it is cheaper to
- * write past the caches than to get them back. Ranks move between cores, so both ways are timed as they go.
- */
+ * write past the caches than to get them back. Ranks move between cores, so both ways are timed as they
+ * go. */
 static void fill_slot(const cv_passage *passage, const cv_ticket *ticket, departure *tile) {
     const covey_plan *plan = passage->plan;
     unsigned char *packed = plan->outbox.own.segment.bytes + tile->offset;

@@ -114,8 +114,8 @@ static double now(const trial *test) {
     return cv_now(test->plan->comm->endpoint);
 }
 
-/* Each run counts as long as its slowest rank took, so all ranks see the same times. The first only warms up.
- */
+/* Each run counts as long as its slowest rank took, so all ranks see the same times. The first only warms
+ * up. */
 static int try_tactic(trial *test, cv_tactic tactic) {
     CV_TRY(equip(test, tactic));
     double seconds = INFINITY;

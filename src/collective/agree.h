@@ -24,8 +24,8 @@ static inline int cv_begin_collective(cv_job *job, covey_comm *comm, const char 
  * gave the same value, give its complement too. */
 int cv_agree(cv_job *job, uint64_t *words, size_t count);
 
-/* Gives every member the records of all, in order. `all` has room for them, with this member's at its start.
- */
+/* Gives every member the records of all, in order. `all` has room for them, with this member's at its
+ * start. */
 int cv_share(cv_job *job, void *all, size_t record_size);
 
 /* A vote is cv_agree with a promise: either every member gets COVEY_OK, or none does. COVEY_OK thus proves

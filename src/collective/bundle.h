@@ -1,5 +1,5 @@
-/* Small parcels travel together in a bundle. A large one is represented by a notice, and follows by itself.
- */
+/* Small parcels travel together in a bundle. A large one is represented by a notice, and follows by
+ * itself. */
 #ifndef CV_COLLECTIVE_BUNDLE_H
 #define CV_COLLECTIVE_BUNDLE_H
 

@@ -23,8 +23,8 @@ typedef struct cv_halving {
     size_t count, item_size, segment, done;
     const cv_combiner *combiner;
 
-    /* Within the segment: where this rank's current numbers are, where its next go, and where its partner's.
-     */
+    /* Within the segment: where this rank's current numbers are, where its next go, and where its
+     * partner's. */
     const char *current;
     char *result, *landing;
     cv_parcel *received;

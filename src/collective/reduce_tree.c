@@ -1,5 +1,5 @@
-/* One pass of a reduction over its schedule. A partial result is always a parcel: empty, a notice or items.
- */
+/* One pass of a reduction over its schedule. A partial result is always a parcel: empty, a notice or
+ * items. */
 #include "collective/exact_sums.h"
 #include "collective/reduction.h"
 #include "value/items.h"

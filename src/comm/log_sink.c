@@ -67,8 +67,8 @@ static void write_lines(FILE *stream, int level, int rank, int depth, const char
     } while (*text);
 }
 
-/* stderr has no buffer, so the entry is put together first: one write cannot be split by another process's.
- */
+/* stderr has no buffer, so the entry is put together first: one write cannot be split by another
+ * process's. */
 static void write_to_stderr(const cv_log_state *log, int level, int rank, int depth, const char *text) {
     char *whole = NULL;
     size_t size = 0;

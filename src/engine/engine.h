@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "engine/segment.h"
 
-/* Just above this, Open MPI stops sending eagerly over shared memory, and a packet costs four times as much.
- */
+/* Just above this, Open MPI stops sending eagerly over shared memory, and a packet costs four times as
+ * much. */
 enum { CV_PACKET_LIMIT = 4032 };
 
 /* Transfers have tags from 1 to this. */

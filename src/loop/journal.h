@@ -8,8 +8,7 @@ typedef struct cv_journal cv_journal;
 
 /* Locks the file, checks all of it, and only then starts it or drops a torn tail. `restored` gets a bit for
  * each recorded index, in a malloc block, or NULL if there is none. The caller frees both, after an error
- * too.
- */
+ * too. */
 int cv_journal_open(const cv_terms *terms, bool may_use_thread, cv_journal **journal, uint8_t **restored);
 
 /* Shows each record to `take`, whose error ends it. */

@@ -57,8 +57,7 @@ static int terminal_columns(void) {
 }
 
 /* A line that wraps or has control characters could not be erased. No character takes more columns than
- * bytes.
- */
+ * bytes. */
 static void fit(char *text, int columns) {
     size_t length = strlen(text);
     if (length > (size_t)columns)

@@ -20,8 +20,7 @@ static int tell_team(covey_comm *team, uint64_t *word) {
     return cv_job_end(&job, code == COVEY_OK ? cv_agree(&job, word, 1) : code, NULL);
 }
 
-/* A value that cannot be freed cannot be encoded either, which says why.
- */
+/* A value that cannot be freed cannot be encoded either, which says why. */
 static void clear_item(const cv_layout *layout, char *item) {
     if (!item)
         return;

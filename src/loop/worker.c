@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* Entries go out at this size without waiting for the chunk's end. No chunk begins while so much is unsent.
- */
+/* Entries go out at this size without waiting for the chunk's end. No chunk begins while so much is
+ * unsent. */
 enum { FULL_ENTRIES = 1 << 20, MOST_UNSENT = 8 << 20 };
 
 static bool is_empty(cv_stretch stretch) {
@@ -19,8 +19,8 @@ static cv_stretch claim_rest(cv_worker *worker) {
     return (cv_stretch){cv_min(atomic_exchange(&worker->unclaimed, end), end), end};
 }
 
-/* It runs inside some call of the program's. Only a call from the task has that task's guard on its thread.
- */
+/* It runs inside some call of the program's. Only a call from the task has that task's guard on its
+ * thread. */
 static void interrupt_task(cv_errand *errand) {
     cv_worker *worker = CV_OWNER(errand, cv_worker, interruption);
     for (cv_scope *scope = cv_scope_on_thread(); scope; scope = scope->outer_on_thread)

@@ -69,8 +69,8 @@ static inline int cv_null_argument(const char *call, const char *what) {
     return CV_ERROR(COVEY_ERR_ARGUMENT, "%s: %s is NULL", call, what);
 }
 
-/* Opens a collective call that makes a handle: neither argument may be NULL, and the handle starts as NULL.
- */
+/* Opens a collective call that makes a handle: neither argument may be NULL, and the handle starts as
+ * NULL. */
 int cv_check_result_place(covey_comm *comm, const char *call, void *place, const char *what);
 
 /* COVEY_OK, or the report of the failure of the communicator's guard. */

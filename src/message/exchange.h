@@ -28,8 +28,8 @@ typedef struct cv_send {
  * done on return. A synchronous send is done only once a receive has matched it. */
 void cv_send_start(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel, bool is_synchronous);
 
-/* The same for a parcel of cv_pack_begin. Its pieces are at most this long, and wait for cv_transfer_allow.
- */
+/* The same for a parcel of cv_pack_begin. Its pieces are at most this long, and wait for
+ * cv_transfer_allow. */
 enum { CV_WRITTEN_PIECE = 128 << 10 };
 void cv_send_start_unwritten(cv_send *send, cv_job *job, cv_route route, const cv_parcel *parcel,
                              bool is_synchronous);
@@ -59,8 +59,8 @@ typedef struct cv_receive {
 
 void cv_receive_start(cv_receive *receive, cv_job *job, cv_route route, cv_wish wish);
 
-/* Withdraws a receive that has not matched, and says whether it did. It is then done, with an empty parcel.
- */
+/* Withdraws a receive that has not matched, and says whether it did. It is then done, with an empty
+ * parcel. */
 bool cv_receive_withdraw(cv_receive *receive);
 
 /* The next of the job's receives that have got their message since they started, or NULL. A job that calls

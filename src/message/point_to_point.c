@@ -242,8 +242,8 @@ static order receiving(const char *call, int source, int tag, const covey_data *
     return (order){call, COVEY_NO_RANK, 0, NULL, false, source, tag, out};
 }
 
-/* Each short cut returns CV_AGAIN, having done nothing, unless the type is simple and the message is small.
- */
+/* Each short cut returns CV_AGAIN, having done nothing, unless the type is simple and the message is
+ * small. */
 static int send_express(covey_comm *comm, int dest, int tag, const covey_data *in) {
     cv_route route;
     cv_input input;

@@ -47,8 +47,8 @@ static cv_peer *add_fragment(cv_endpoint *endpoint, const cv_packet *packet) {
     return peer;
 }
 
-/* All members know a scope before any sends in it, so a packet of an unknown one is a late alarm or report.
- */
+/* All members know a scope before any sends in it, so a packet of an unknown one is a late alarm or
+ * report. */
 static void dispatch(cv_endpoint *endpoint, cv_packet *packet) {
     cv_scope *scope = cv_scope_find(endpoint, packet->header.scope);
     if (!scope)

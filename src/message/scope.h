@@ -98,8 +98,8 @@ void cv_scope_fail(cv_scope *scope);
 void cv_scope_hear(cv_scope *scope, int code, int member, const char *text);
 
 /* Waits until nothing uses the program's memory, then makes the failure this thread's last error: the rank's
- * own cause, or COVEY_ERR_REMOTE. Returns the code. The message does not yet name the call that reports it.
- */
+ * own cause, or COVEY_ERR_REMOTE. Returns the code. The message does not yet name the call that reports
+ * it. */
 int cv_scope_report(cv_scope *scope);
 
 /* The innermost of a failed scope and those around it that has a cause. */

@@ -9,8 +9,8 @@
 /* In a stream of events the clock is read only this often. */
 enum { EVENTS_BETWEEN_CHORES = 256 };
 
-/* A middling transfer ends within some tens of microseconds, to which a yield would add a noticeable share.
- */
+/* A middling transfer ends within some tens of microseconds, to which a yield would add a noticeable
+ * share. */
 enum { TRANSFER_PATIENCE = 4 };
 
 /* A transfer may need this rank's polls, so it does not rest for as long as a slow one would take. */

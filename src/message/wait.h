@@ -19,8 +19,8 @@ struct cv_wait {
  * the scope does not end it, unless `is_over` says so. The lock is given up now and then. */
 bool cv_wait_for(cv_wait *wait, double seconds);
 
-/* Does what a wait would, once, without resting. A program that calls this in a loop is as good as blocked.
- */
+/* Does what a wait would, once, without resting. A program that calls this in a loop is as good as
+ * blocked. */
 bool cv_wait_briefly(cv_wait *wait);
 
 /* A wait that cannot be given up. Long past timeout.seconds the scope fails; if that does not end it, the

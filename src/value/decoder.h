@@ -5,8 +5,8 @@
 #include "value/arena.h"
 #include "value/stack.h"
 
-/* Where a decoder gets memory. All that is not carved from the arena is listed, to be freed after an error.
- */
+/* Where a decoder gets memory. All that is not carved from the arena is listed, to be freed after an
+ * error. */
 typedef struct cv_supply {
     covey_arena *arena;
     cv_holdings *holdings;

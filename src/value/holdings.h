@@ -1,5 +1,5 @@
-/* A list of things to free later: what a decoder has allocated, what an arena has adopted, what a value owns.
- */
+/* A list of things to free later: what a decoder has allocated, what an arena has adopted, what a value
+ * owns. */
 #ifndef CV_VALUE_HOLDINGS_H
 #define CV_VALUE_HOLDINGS_H
 

@@ -87,8 +87,8 @@ typedef struct cv_packing {
 } cv_packing;
 
 /* Starts a parcel whose body is sized and allocated but not yet written, so that its start can travel while
- * the rest is encoded. False, with no error and no parcel, unless the items are many, sound and easy to size.
- */
+ * the rest is encoded. False, with no error and no parcel, unless the items are many, sound and easy to
+ * size. */
 bool cv_pack_begin(const cv_input *input, cv_parcel *parcel, cv_packing *packing);
 
 /* Writes at least the first `wanted` bytes, or all. It cannot fail. */

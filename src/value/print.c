@@ -1,6 +1,5 @@
 /* Prints values as JSON, one top-level item to a line. The target of a shared pointer is printed once, with
- * an
- * "$id", and other pointers to it as {"$ref": id}. */
+ * an "$id", and other pointers to it as {"$ref": id}. */
 #include "value/print.h"
 
 #include "value/encoder.h"

@@ -96,8 +96,8 @@ static inline void cv_end_item(cv_stack *stack) {
     stack->depth -= !cv_next_item(frame);
 }
 
-/* Puts the path to where the walk is, such as "station[3].samples: ", before the last error. Returns `code`.
- */
+/* Puts the path to where the walk is, such as "station[3].samples: ", before the last error. Returns
+ * `code`. */
 int cv_error_at(const cv_stack *stack, int code) __attribute__((cold));
 
 /* The errors for the member that the walk is in. */

@@ -51,8 +51,8 @@ RANK_TEST_FROM(2, a_rank_with_too_little_shared_memory_gets_messages) {
     return check_words(comm, COVEY_EXCHANGE_AUTO, "pairwise messages", has_neighbour ? "all-to-all" : "ring");
 }
 
-/* The first limit would raise SIGXFSZ. Under the second a rank can make its own segment, but open no other.
- */
+/* The first limit would raise SIGXFSZ. Under the second a rank can make its own segment, but open no
+ * other. */
 RANK_TEST_FROM(2, the_systems_limits_mean_a_fallback) {
     for (int turn = 0; turn < 2 && test_on_mpi(); turn++) {
         struct rlimit before;

@@ -170,8 +170,8 @@ RANK_TEST(an_exact_sum_is_rounded_once) {
     return COVEY_OK;
 }
 
-/* Integers of 53 bits, shifted by up to 2^50: the reference adds them in 128 bits, which C rounds correctly.
- */
+/* Integers of 53 bits, shifted by up to 2^50: the reference adds them in 128 bits, which C rounds
+ * correctly. */
 static double term(uint64_t a, uint64_t b, __int128 *sum) {
     const uint64_t number = drawn(a, b, 0);
     const int shift = a % 2 ? (int)(drawn(a, b, 1) % 50) : 0;

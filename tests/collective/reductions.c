@@ -44,8 +44,8 @@ static int max_padded(void *left, const void *right, void *arg) {
     return COVEY_OK;
 }
 
-/* A word is a map from x to a x + b, with an odd a. Composing maps is associative, but depends on the order.
- */
+/* A word is a map from x to a x + b, with an odd a. Composing maps is associative, but depends on the
+ * order. */
 static int compose(void *left, const void *right, void *arg) {
     (void)arg;
     const uint64_t f = *(uint64_t *)left, g = *(const uint64_t *)right;

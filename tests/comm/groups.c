@@ -83,8 +83,8 @@ RANK_TEST(there_may_be_more_communicators_than_any_mpi_allows) {
     return covey_barrier(copy);
 }
 
-/* Each rank tells every rank of the other side its rank in `whole`; `stride` apart from `first` is expected.
- */
+/* Each rank tells every rank of the other side its rank in `whole`; `stride` apart from `first` is
+ * expected. */
 static int check_other_side(covey_comm *whole, covey_comm *inter, int first, int stride) {
     const int mine = covey_rank(whole);
     for (int rank = 0; rank < covey_remote_size(inter); rank++)

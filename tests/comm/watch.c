@@ -58,8 +58,8 @@ TEST(a_deadlock_in_a_subgroup_spares_the_ranks_that_wait_outside) {
         assert_ok(run_seeded(seed, 4, deadlock_in_a_pair, NULL));
 }
 
-/* Each rank is slow in turn while the others wait, and a token that keeps moving outlasts the patience too.
- */
+/* Each rank is slow in turn while the others wait, and a token that keeps moving outlasts the patience
+ * too. */
 RANK_TEST(a_slow_but_correct_program_is_left_alone) {
     CHECK_OK(covey_set(comm, "deadlock.seconds", "0.001"));
     for (int lap = 0; lap < 2; lap++) {

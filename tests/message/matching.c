@@ -44,8 +44,8 @@ static bool is_receiver(const program *run) {
     return covey_rank(run->comm) == run->receiver;
 }
 
-/* The receiver calls for each message and waits until it is there, so that arrivals have the program's order.
- */
+/* The receiver calls for each message and waits until it is there, so that arrivals have the program's
+ * order. */
 static int do_send(program *run, int source, int tag) {
     const size_t sizes[] = {0, 8, 3000, 5000, 70000};
     const int index = run->message_count++;

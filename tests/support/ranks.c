@@ -41,8 +41,8 @@ static void begin_mpi(void) {
     }
 }
 
-/* Over TCP, MPICH 4.0 hangs in MPI_Finalize unless every rank has left its last MPI call before any begins.
- */
+/* Over TCP, MPICH 4.0 hangs in MPI_Finalize unless every rank has left its last MPI call before any
+ * begins. */
 static void end_mpi(void) {
     const int rank = covey_rank(world), size = covey_size(world);
     test_flag has_left;

@@ -81,8 +81,8 @@ int test_take_failures(void);
 #define assert_error(call, code, words) assert_true(test_code_is((call), (code), (words), __FILE__, __LINE__))
 #define assert_ok(...) assert_error((__VA_ARGS__), COVEY_OK, "")
 
-/* Lets this thread's next `successes` allocations pass and fails the one after. A negative number stops it.
- */
+/* Lets this thread's next `successes` allocations pass and fails the one after. A negative number stops
+ * it. */
 void test_fail_allocation(long successes);
 /* Whether that failure has happened. Also stops it. */
 bool test_allocation_failed(void);

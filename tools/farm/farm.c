@@ -71,8 +71,8 @@ static FILE *open_output(const farm *self, const command *it, const char *suffix
     return length < PATH_MAX ? fopen(path, "we") : NULL;
 }
 
-/* It polls the farm's communicator and not the task's, so a command runs to its end when another has failed.
- */
+/* It polls the farm's communicator and not the task's, so a command runs to its end when another has
+ * failed. */
 static bool must_end(void *arg) {
     farm *self = arg;
     return covey_poll(self->comm) != COVEY_OK || *self->job->stop_signal != 0;

@@ -21,8 +21,8 @@ static inline covey_data list_data(command_list *list) {
     return COVEY_VECTOR(command, &list->items, &list->count);
 }
 
-/* Local; "-" is the standard input. An error fails the guard. The caller frees the list, after an error too.
- */
+/* Local; "-" is the standard input. An error fails the guard. The caller frees the list, after an error
+ * too. */
 int read_commands(covey_comm *comm, const char *path, command_list *list);
 
 /* Makes room for one more item in a malloc'ed array, whose room is its count rounded up to a power of two.

@@ -1,5 +1,5 @@
-/* Carries a journal over to an edited list. Two loops on this rank alone read the old one and write the new.
- */
+/* Carries a journal over to an edited list. Two loops on this rank alone read the old one and write the
+ * new. */
 #include "resume.h"
 
 #include <errno.h>

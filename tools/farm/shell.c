@@ -15,8 +15,7 @@
 enum { LONGEST_NAP_MICROSECONDS = 20000, GRACE_MILLISECONDS = 3000, NOWHERE = -1 };
 
 /* With these, a program of MPI's or covey's that a command starts would take itself for one of the farm's
- * ranks.
- */
+ * ranks. */
 static const char *const launcher_prefixes[] = {"COVEY_RANKS=",
                                                 "OMPI_COMM_WORLD_",
                                                 "OMPI_WORLD_",

@@ -39,8 +39,8 @@ typedef void cv_square_kernel(unsigned char *to, size_t to_stride, const unsigne
                               size_t from_stride);
 
 /* Covers a sheet with such squares. The last of each row and column overlaps the one before, so there are no
- * edges to treat. The processor fetches long rows ahead by itself; for short ones the next band is asked for.
- */
+ * edges to treat. The processor fetches long rows ahead by itself; for short ones the next band is asked
+ * for. */
 __attribute__((always_inline)) static inline void cv_transpose_squares(const cv_sheet *whole, size_t item,
                                                                        cv_square_kernel *square) {
     const cv_sheet sheet = *whole;

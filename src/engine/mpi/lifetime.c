@@ -51,8 +51,8 @@ void cv_mpi_finalise(void) {
     MPI_Finalize();
 }
 
-/* MPI leaves the order of a merge open when both groups ask for the same end. A trial settles which is first.
- */
+/* MPI leaves the order of a merge open when both groups ask for the same end. A trial settles which is
+ * first. */
 static int merge(MPI_Comm inter, MPI_Comm *merged, int *first_side) {
     MPI_Comm trial;
     int rank, has_first;

@@ -1,6 +1,6 @@
 /* Segments between processes: a file in memory without a name, which the others open through /proc while its
- * maker keeps it open. MPI's shared windows would need a collective call to free them, also after a failure.
- */
+ * maker keeps it open. MPI's shared windows would need a collective call to free them, also after a
+ * failure. */
 #include "engine/segment.h"
 
 #include "base/table.h"

@@ -187,8 +187,8 @@ static bool poll_events(cv_engine *base, cv_event *event) {
     return true;
 }
 
-/* Polling would distort simulated time, so this waits in MPI for the next packet or the end of any request.
- */
+/* Polling would distort simulated time, so this waits in MPI for the next packet or the end of any
+ * request. */
 static void await_event(cv_mpi_engine *engine) {
     MPI_Request *slot = &engine->ring[engine->next_slot % CV_MPI_RING_SLOTS];
     if (*slot == MPI_REQUEST_NULL || engine->ended_count > 0 || !reserve(engine))

@@ -10,8 +10,8 @@ typedef struct cv_threads_job {
     cv_optional_number seed;
     void (*run)(cv_engine *engine, void *arg);
     void *arg;
-    /* After a fault, return without the ranks that do not come back. Only for a process that is about to end.
-     */
+    /* After a fault, return without the ranks that do not come back. Only for a process that is about to
+     * end. */
     bool may_abandon;
 } cv_threads_job;
 

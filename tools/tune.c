@@ -42,8 +42,10 @@ static int body(covey_comm *world, void *arg) {
     if (covey_size(world) < 2)
         return covey_fail(world, "tuning needs at least 2 ranks: start it with mpiexec, or set COVEY_RANKS");
     /* A profile that cannot be read is refused before anything is measured, and none steers the trials. */
-    if (covey_rank(world) == 0)
+    if (covey_rank(world) == 0) {
+        COVEY_TRY(covey_set(world, "log.level", "error")); /* a first run has no file yet */
         COVEY_TRY(covey_set(world, "tuning", asked->path));
+    }
     COVEY_TRY(covey_set(world, "tuning", ""));
     for (int ranks = covey_size(world); ranks >= 2; ranks /= 4) {
         covey_comm *part;

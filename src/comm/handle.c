@@ -36,6 +36,8 @@ static int apply(covey_comm *comm, const char *key, const cv_settings *settings)
         endpoint->threads = endpoint->engine->allows_threads ? settings->threads : CV_THREADS_SINGLE;
     } else if (strcmp(key, "log.file") == 0 && endpoint->engine->rank == 0) {
         return cv_log_use_file(&cv_world_of(endpoint)->log, settings->log_file);
+    } else if (strcmp(key, "tuning") == 0) {
+        cv_warn_of_empty_profile(comm, settings);
     } else if (strcmp(key, "seed") == 0 && settings->seed.value != comm->settings.seed.value &&
                comm->member == 0) {
         cv_log(comm, COVEY_LOG_WARNING, "the seed is read when the ranks start: set COVEY_SEED");

@@ -1,6 +1,7 @@
 /* Puts a rank's layers together on an engine, and takes them apart. */
 #include "comm/world.h"
 
+#include "base/profile.h"
 #include "collective/agree.h"
 
 int cv_check_threads(const cv_engine *engine, int threads) {
@@ -9,6 +10,11 @@ int cv_check_threads(const cv_engine *engine, int threads) {
     return CV_ERROR(COVEY_ERR_ARGUMENT, "threads cannot be multiple %s",
                     engine->is_process ? "unless MPI is initialised with MPI_THREAD_MULTIPLE"
                                        : "under a seed");
+}
+
+void cv_warn_of_empty_profile(covey_comm *comm, const cv_settings *settings) {
+    if (comm->member == 0 && settings->tuning && !*settings->tuning->text)
+        cv_log(comm, COVEY_LOG_WARNING, "the tuning profile %s is missing or empty", settings->tuning->path);
 }
 
 int cv_world_open(cv_world *world, cv_engine *engine, const cv_settings *settings, int first_side) {
@@ -29,9 +35,14 @@ int cv_world_open(cv_world *world, cv_engine *engine, const cv_settings *setting
     int code = engine->rank == 0 ? cv_log_use_file(&world->log, settings->log_file) : COVEY_OK;
     if (code == COVEY_OK)
         code = cv_guard_open_outermost(endpoint, settings, first_side, &world->guard);
-    if (code != COVEY_OK)
+    if (code != COVEY_OK) {
         cv_world_free(world);
-    return code;
+        return code;
+    }
+    cv_lock(endpoint);
+    cv_warn_of_empty_profile(world->guard->comm, settings);
+    cv_unlock(endpoint);
+    return COVEY_OK;
 }
 
 int cv_world_end(cv_world *world, const char *call) {

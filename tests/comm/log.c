@@ -55,6 +55,12 @@ TEST(a_full_disk_sends_the_log_back_to_stderr) {
     assert_true(strstr(text, "/dev/full cannot be written") && strstr(text, expected_lines));
 }
 
+TEST(a_mistyped_tuning_profile_is_warned_of_once) {
+    const char *text = stderr_with("COVEY_TUNING", "/tmp/covey-no-such.tuning");
+    assert_int_equal(occurrences(text, "warning: the tuning profile /tmp/covey-no-such.tuning is missing"),
+                     1);
+}
+
 RANK_TEST(bad_requests_to_the_log_are_named) {
     CHECK_ERROR(covey_log(comm, 4, "x"), COVEY_ERR_ARGUMENT, "the level is 4");
     CHECK_ERROR(covey_log(NULL, COVEY_LOG_INFO, "x"), COVEY_ERR_ARGUMENT, "the communicator is NULL");
